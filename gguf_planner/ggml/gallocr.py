@@ -2,13 +2,12 @@
 it back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from gguf_planner.core.frozen import frozen
-from gguf_planner.ggml.alloc import ALLOC, FREE, Event
 from gguf_planner.ggml.calls import Call, calls_of
 from gguf_planner.ggml.kernels import Kernels
-from gguf_planner.ggml.node import KEEP, Node
+from gguf_planner.ggml.node import KEEP, Block, Node
 from gguf_planner.ggml.sched import Schedule
 
 # fmt: off
@@ -19,32 +18,20 @@ IN_PLACE = frozenset({
 # fmt: on
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Allocation:
-    device: int
-    size: int
-    layer: int
-    weight: str
-    """For the copy of a weight whose size depends on the quant, its name."""
-    born: int
-    died: int | None = None
-    """Segments. An output never dies."""
-    lasting: bool = False
-    """A shorter batch would not make it smaller."""
-
-
 @frozen
 class Trace:
-    blocks: list[Allocation] = field(default_factory=list)
-    segments: list[list[list[Event]]] = field(default_factory=list)
-    """Cut after each node that ends a layer. Each has the events of each device."""
+    blocks: list[Block] = field(default_factory=list)
+    segments: list[list[list[Block]]] = field(default_factory=list)
+    """Cut after each node that ends a layer. Each lists, by device, a block when it is allocated and when freed."""
+    heirs: dict[Block, Block] = field(default_factory=dict)
+    """Blocks that are never allocated, and the earlier segment's block whose room each takes over."""
     calls: list[Call] = field(default_factory=list)
 
 
 def trace(scheduled: Schedule, devices: Sequence[Kernels]) -> Trace:
     tracer = _Tracer(devices)
     for leaf in scheduled.leaves:
-        if leaf.block < 0:
+        if leaf.block is None:
             tracer.alloc(leaf)
     for node in scheduled.nodes:
         if node.base is not None:
@@ -65,12 +52,12 @@ class _Tracer:
 
     def _begin_segment(self) -> None:
         self.segment = len(self.trace.segments)
-        self.events: list[list[Event]] = [[] for _ in self.devices]
+        self.events: list[list[Block]] = [[] for _ in self.devices]
         self.trace.segments.append(self.events)
 
     def run(self, nodes: list[Node]) -> None:
         for node in nodes:
-            needs_room = node.base is None and node.block < 0 and node.op != KEEP
+            needs_room = node.base is None and node.block is None and node.op != KEEP
             if needs_room and not (node.op in IN_PLACE and self._overwrite_source(node)):
                 self.alloc(node)
             for source in node.sources:
@@ -80,8 +67,9 @@ class _Tracer:
                 owner = source.base or source
                 if owner is not source:
                     owner.views -= 1
-                if owner.block >= 0 and not (owner.views or owner.readers or owner.output):
-                    self._give(owner)
+                if (block := owner.block) and not (owner.views or owner.readers or owner.output):
+                    owner.block, block.died = None, self.segment
+                    self.events[block.device].append(block)
             if node.ends_layer:
                 self._begin_segment()
 
@@ -91,32 +79,25 @@ class _Tracer:
         if node.op in kernels.padded and kernels.extra_bytes and (extra := kernels.extra_bytes(node)):
             size, lasting = size + extra, True
         if size >= 0:
-            node.block = len(self.blocks)
             weight = "" if node.sources else node.name
             size += -size % kernels.alignment
-            self.blocks.append(Allocation(node.device, size, node.layer, weight, self.segment, None, lasting))
-            self.events[node.device].append((node.block, ALLOC))
-
-    def _give(self, node: Node) -> None:
-        block = self.blocks[node.block]
-        block.died = self.segment
-        self.events[block.device].append((node.block, FREE))
-        node.block = -1
+            node.block = block = Block(node.device, size, node.layer, weight, self.segment, lasting)
+            self.blocks.append(block)
+            self.events[node.device].append(block)
 
     def _overwrite_source(self, node: Node) -> bool:
         """A result takes the room of a source of the same layout that nothing else reads. A view has no room."""
         for source in node.sources:
-            if source.block < 0 or source.readers != 1 or source.views or source.output:
+            if (block := source.block) is None or source.readers != 1 or source.views or source.output:
                 continue
             if source.shape == node.shape and source.type is node.type and source.contiguous:
-                node.block, source.block = source.block, -1
-                block = self.blocks[node.block]
+                node.block, source.block = block, None
                 if block.born != self.segment:
-                    # A new number in each segment keeps a segment's events valid wherever it is repeated.
+                    # A new block in each segment keeps a segment's events valid wherever it is repeated.
                     block.died = self.segment
-                    self.events[block.device].append((len(self.blocks), node.block))
-                    node.block = len(self.blocks)
-                    self.blocks.append(Allocation(block.device, block.size, node.layer, "", self.segment))
+                    node.block = Block(block.device, block.size, node.layer, "", self.segment, False)
+                    self.blocks.append(node.block)
+                    self.trace.heirs[node.block] = block
                 else:
                     block.layer = node.layer
                 return True

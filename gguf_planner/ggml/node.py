@@ -1,5 +1,7 @@
 """ggml/include/ggml.h - One tensor of a graph: its shape, and what the scheduler and the allocator note on it."""
 
+from dataclasses import dataclass
+
 from gguf_planner.core.tensor_types import TENSOR_TYPES_BY_NAME, TensorType
 
 F32, F16, I32, I64 = (TENSOR_TYPES_BY_NAME[name] for name in ("F32", "F16", "I32", "I64"))
@@ -18,6 +20,22 @@ LEAVES = frozenset({INPUT, WEIGHT, CACHE, SCRATCH, COPY})
 VIEWS = frozenset({"VIEW", "RESHAPE", "PERMUTE", "TRANSPOSE"})
 KEEP = "KEEP"
 """Computes nothing, and holds its sources in memory until its turn."""
+
+
+@dataclass(slots=True, eq=False, repr=False, match_args=False)
+class Block:
+    """Room in a compute buffer."""
+
+    device: int
+    size: int
+    layer: int
+    weight: str
+    """For the copy of a weight whose size depends on the quant, its name."""
+    born: int
+    lasting: bool
+    """A shorter batch would not make it smaller."""
+    died: int | None = None
+    """Like `born`, a segment of the trace. An output never dies."""
 
 
 class Node:
@@ -72,7 +90,7 @@ class Node:
         self.visited = False
         self.readers = 0
         self.views = 0
-        self.block = -1
+        self.block: Block | None = None
 
     @property
     def elements(self) -> int:

@@ -21,10 +21,10 @@ class Tape:
     def apply(self, operation: Operation, left: Any, right: Any) -> Any:
         if type(left) not in _NUMBERS or type(right) not in _NUMBERS:
             return NotImplemented
-        key = (operation, _identity(left), _identity(right))
+        key = (operation, identity_of(left), identity_of(right))
         result = self._results.get(key)
         if result is None:  # layers repeat the same sums
-            result = operation(_value(left), _value(right))
+            result = operation(value_of(left), value_of(right))
             answer = result if isinstance(result, bool) else None
             if answer is None:
                 result = Symbol(self, len(self.inputs) + len(self._steps), result)
@@ -46,11 +46,11 @@ class Tape:
         return values
 
 
-def _value(number: Any) -> Any:
+def value_of(number: Any) -> Any:
     return number.value if type(number) is Symbol else number
 
 
-def _identity(number: Any) -> object:
+def identity_of(number: Any) -> object:
     return number.place if type(number) is Symbol else (number, type(number))
 
 

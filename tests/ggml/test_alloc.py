@@ -12,14 +12,18 @@ ROW = 256
 KIB = ROW * 4
 
 
-class Heap(alloc.Heap):
+class Heap:
+    def __init__(self):
+        self.state, self.peak = alloc.Heap(), 0
+
     def alloc(self, size):
-        rooms = [None]
-        self.play([(0, alloc.ALLOC)], [size], rooms)
+        rooms = []
+        self.state, end, _ = alloc.play(self.state, [size], rooms)
+        self.peak = max(self.peak, end)
         return rooms[0][0]
 
     def free(self, offset, size):
-        self.play([(0, alloc.FREE)], [], [(offset, offset + size)])
+        self.state, _, _ = alloc.play(self.state, [~0], [(offset, offset + size)])
 
 
 def buffer(graph, kernels=HOST):
@@ -54,7 +58,7 @@ def test_blocks_never_overlap_and_all_room_comes_back(steps):
             heap.free(*live.pop(victim))
     for room in live:
         heap.free(*room)
-    assert heap.save() == Heap().save()
+    assert heap.state == alloc.Heap()
 
 
 def test_nodes_are_ordered_depth_first_from_the_left():

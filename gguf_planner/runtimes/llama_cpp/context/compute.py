@@ -1,7 +1,7 @@
 """src/llama-context.cpp - The compute buffers: build a micro-batch's graph, and replay ggml's scheduler and allocator
 on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import cast
@@ -10,17 +10,19 @@ from weakref import WeakKeyDictionary
 from gguf_planner.core.frozen import frozen
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.message import Message
+from gguf_planner.core.model import Tensor
 from gguf_planner.core.usage import Part
 from gguf_planner.ggml import builds
 from gguf_planner.ggml.backends.table import TRAITS, kernels_for
+from gguf_planner.ggml.calls import Call
 from gguf_planner.ggml.fold import Fold, fold
 from gguf_planner.ggml.kernels import HOST
-from gguf_planner.ggml.node import SHARED
-from gguf_planner.ggml.replay import Replay, Unfoldable, WeightSize
+from gguf_planner.ggml.replay import Replay, WeightSizes, forget_outcomes
 from gguf_planner.ggml.sched import Scheduler
+from gguf_planner.ggml.segments import Borrowing, Unfoldable
 from gguf_planner.runtimes.llama_cpp.context import pool, regrowth
 from gguf_planner.runtimes.llama_cpp.context.cparams import CParams
-from gguf_planner.runtimes.llama_cpp.context.traces import Replayed, forget_traces, trace_for
+from gguf_planner.runtimes.llama_cpp.context.traces import Replayed, forget_traces, replay_of
 from gguf_planner.runtimes.llama_cpp.graph.plain import plain_params
 from gguf_planner.runtimes.llama_cpp.graph.text import DevLayer, GraphParams
 from gguf_planner.runtimes.llama_cpp.loader.inventory import Inventory
@@ -55,27 +57,27 @@ def compute(
     inventory: Inventory, placement: Placement, cparams: CParams, machine: Machine, *, folded: bool = True
 ) -> Compute:
     params, scheduler = graph_params(inventory, placement, cparams, machine), scheduler_for(placement, cparams, machine)
-    replay, _, guessed = replay_for(params, scheduler, folded)
+    replay, calls, _, guessed = replay_for(params, scheduler, folded)
     known = cast(WeakKeyDictionary[Replay, Sizes], inventory.derived.setdefault(Replay, WeakKeyDictionary()))
     sizes = known.get(replay)
     if sizes is None:
         sizes = known[replay] = _sizes(replay, _weight_sizes(inventory), params, scheduler, folded)
-    pools = _pools(replay, inventory, placement, cparams, machine) if replay.calls else ()
+    pools = _pools(calls, inventory, placement, cparams, machine) if calls else ()
     return Compute(devices=sizes[0], guessed=guessed, pools=pools, regrowth=sizes[1])
 
 
-def _sizes(replay: Replay, weight_size: WeightSize, params: GraphParams, scheduler: Scheduler, folded: bool) -> Sizes:
+def _sizes(replay: Replay, weight_sizes: WeightSizes, params: GraphParams, scheduler: Scheduler, folded: bool) -> Sizes:
     def replayed(cparams: CParams) -> Replayed:
         return replay_for(replace(params, cparams=cparams), scheduler, folded)
 
     if regrowth.replans(params, scheduler):
-        reserved = replay.fills([replay.steps(device, weight_size) for device in range(params.host + 1)])
+        reserved = [replay.fill(replay.steps(device, weight_sizes)) for device in range(params.host + 1)]
         sizes = tuple(fill.size for fill in reserved)
-        added = regrowth.regrowth(params, scheduler, reserved[:-1], replayed, weight_size)
+        added = regrowth.regrowth(params, scheduler, reserved[:-1], replayed, weight_sizes)
     else:
-        sizes, added = replay.run(weight_size), ()
+        sizes, added = replay.run(weight_sizes), ()
     for cparams in _later_reserves(params):
-        sizes = tuple(map(max, sizes, replayed(cparams).replay.run(weight_size)))
+        sizes = tuple(map(max, sizes, replayed(cparams).replay.run(weight_sizes)))
     return sizes, added
 
 
@@ -91,28 +93,32 @@ def _later_reserves(params: GraphParams) -> Iterator[CParams]:
         yield replace(cparams, tokens=cparams.slots, outputs=cparams.slots)
 
 
-def _weight_sizes(inventory: Inventory) -> WeightSize:
+def _weight_sizes(inventory: Inventory) -> WeightSizes:
     """Kept with the inventory, so it must not refer to that."""
-    if WeightSize in inventory.derived:
-        return cast(WeightSize, inventory.derived[WeightSize])
+    if WeightSizes in inventory.derived:
+        return cast(WeightSizes, inventory.derived[WeightSizes])
     layers, shared, runs = inventory.layers, shared_tensors(inventory), inventory.hparams.runs
 
-    @cache
-    def weight_size(layer: int, role: str) -> int:
-        tensors = shared if layer == SHARED else layers[runs[layer][1] if runs else layer]
-        if role in tensors:
-            return tensors[role].bytes
-        return max((tensor.bytes for tensor in tensors.values()), default=0)
+    def size_of(tensors: Mapping[str, Tensor], role: str) -> int:
+        return tensors[role].bytes if role in tensors else max((each.bytes for each in tensors.values()), default=0)
 
-    inventory.derived[WeightSize] = weight_size
-    return weight_size
+    @cache
+    def weight_sizes(layer: int, borrowing: Borrowing, alignment: int) -> tuple[int, ...]:
+        sizes = [
+            size_of(shared if far is None else layers[runs[layer + far][1] if runs else layer + far], role)
+            for far, role in borrowing
+        ]
+        return tuple([size + -size % alignment for size in sizes])
+
+    inventory.derived[WeightSizes] = weight_sizes
+    return weight_sizes
 
 
 def _pools(
-    replay: Replay, inventory: Inventory, placement: Placement, cparams: CParams, machine: Machine
+    calls: frozenset[Call], inventory: Inventory, placement: Placement, cparams: CParams, machine: Machine
 ) -> tuple[int, ...]:
     every_row = cparams.build >= builds.LOGITS_FOR_SLOTS or cparams.pooling is not None
-    calls = pool.as_served(replay.calls, inventory.hparams.name, cparams.outputs if every_row else cparams.slots)
+    calls = pool.as_served(calls, inventory.hparams.name, cparams.outputs if every_row else cparams.slots)
     types = pool.types_of(inventory)
     return tuple(
         pool.pool_on(gpu, machine, cparams.build, calls, device, types) for device, gpu in enumerate(placement.gpus)
@@ -194,20 +200,16 @@ def _replay(params: GraphParams, scheduler: Scheduler, folded: bool) -> Replayed
         reads_early = not params.hparams.cached_kinds or any(not kind.mixes for kind in params.hparams.kinds)
         short = fold(_signatures(params), _readers(params), reads_early=reads_early)
         try:
-            return _replay_of(params, scheduler, short)
+            return replay_of(params, scheduler, short)
         except Unfoldable:
             pass
-    return _replay_of(params, scheduler, Fold.none(len(params.dev_layers)))
-
-
-def _replay_of(params: GraphParams, scheduler: Scheduler, layers: Fold) -> Replayed:
-    traced, sizes_at = trace_for(params, layers.kept, scheduler)
-    return Replayed(Replay(traced, scheduler, layers), sizes_at)
+    return replay_of(params, scheduler, Fold.none(len(params.dev_layers)))
 
 
 def forget_replays() -> None:
     replay_for.cache_clear()
     forget_traces()
+    forget_outcomes()
 
 
 def _readers(params: GraphParams) -> list[object]:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from gguf_planner.core.units import MIB
 from gguf_planner.ggml import builds
 from gguf_planner.ggml.backends.table import OFFLOAD_MIN_BATCH
-from gguf_planner.ggml.replay import Fill, WeightSize
+from gguf_planner.ggml.replay import Fill, WeightSizes
 from gguf_planner.ggml.sched import Scheduler
 from gguf_planner.runtimes.llama_cpp.context.cparams import CELL_PADDING, CParams, padded
 from gguf_planner.runtimes.llama_cpp.context.kv_cache import FLOAT_BYTES
@@ -40,29 +40,28 @@ def regrowth(
     scheduler: Scheduler,
     reserved: Sequence[Fill],
     replayed: Callable[[CParams], Replayed],
-    weight_size: WeightSize,
+    weight_sizes: WeightSizes,
 ) -> tuple[int, ...]:
     """The bytes that each GPU's buffer may add. Each kind of batch is replayed at a few depths of the cache."""
     reaches = [fill.size for fill in reserved]
     for batch in _batches(params):
-        replay, sizes_at, _ = replayed(batch)
+        replay, _, values_at, _ = replayed(batch)
         share = max(batch.tokens - SHORT_BY, min(batch.tokens, OFFLOAD_MIN_BATCH)) / batch.tokens
         depths = {padded(batch.cells * depth // DEPTHS) for depth in range(1, DEPTHS + 1)}
-        resized = filter(None, (sizes_at((cells, min(cells, batch.sliding_cells))) for cells in depths))
-        steps = [replay.steps(gpu, weight_size) for gpu in range(len(reserved))]
-        tried = [replay.fills(steps, sizes, share) for sizes in resized]
-        whole = replay.fills(steps) if batch.embedded or batch.filled else reserved
-        for device, fills in enumerate(zip(*tried, strict=True)):
-            held = min(whole[device].held, int(max(fill.held for fill in fills) / share))
-            reach = held + max(fill.size - fill.held for fill in fills)
-            reaches[device] = max(reaches[device], reach, whole[device].size)
-        for part in SHORTER if batch.tokens > DEFAULT_UBATCH else ():
-            shorter = zip(reaches, replay.fills(steps, share=part), strict=True)
-            reaches = [max(reach, fill.size + int(fill.held * STEP)) for reach, fill in shorter]
+        tapes = list(filter(None, (values_at((cells, min(cells, batch.sliding_cells))) for cells in depths)))
+        for gpu, at_load in enumerate(reserved):
+            steps = replay.steps(gpu, weight_sizes)
+            if fills := [replay.fill(steps, values, share) for values in tapes]:
+                whole = replay.fill(steps) if batch.embedded or batch.filled else at_load
+                held = min(whole.held, int(max(fill.held for fill in fills) / share))
+                reaches[gpu] = max(reaches[gpu], held + max(fill.size - fill.held for fill in fills), whole.size)
+            for part in SHORTER if batch.tokens > DEFAULT_UBATCH else ():
+                fill = replay.fill(steps, share=part)
+                reaches[gpu] = max(reaches[gpu], fill.size + int(fill.held * STEP))
     if cells := _last_depth_on_gpu(params, scheduler):
         # Vulkan's buffer is in chunks that each keep their largest size, and the scores can move to another.
         shallow = replace(params.cparams, cells=cells, sliding_cells=min(cells, params.cparams.sliding_cells))
-        sizes_there = replayed(shallow).replay.run(weight_size)
+        sizes_there = replayed(shallow).replay.run(weight_sizes)
         reaches = [max(reach, 2 * size) for reach, size in zip(reaches, sizes_there, strict=False)]
     return tuple(reach - fill.size + min(UNSAMPLED, fill.size) for reach, fill in zip(reaches, reserved, strict=False))
 

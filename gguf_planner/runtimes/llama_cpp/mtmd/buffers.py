@@ -8,7 +8,7 @@ from functools import lru_cache
 from gguf_planner.core.frozen import frozen
 from gguf_planner.ggml.calls import Call
 from gguf_planner.ggml.node import Node
-from gguf_planner.ggml.replay import Replay, trace_of
+from gguf_planner.ggml.replay import trace_of, whole_replay
 from gguf_planner.ggml.sched import Scheduler
 from gguf_planner.runtimes.llama_cpp.loader.misshapen import HEADER_FAULTS, log_stand_in
 from gguf_planner.runtimes.llama_cpp.mtmd.canvas import DEVICE, MtmdGraph, Sample
@@ -52,9 +52,10 @@ def _replay(
     g.expand(*map(g.output, g.late_outputs), result)
     runs = scheduler.devices[DEVICE].runs
     strays = flash_attention == "auto" and not all(runs(n) for n in g.nodes if n.op == "FLASH_ATTN_EXT")
-    replay = Replay(trace_of(g, scheduler), scheduler)
+    traced = trace_of(g, scheduler)
+    sizes = whole_replay(traced, scheduler).run()
     if not strays:
-        return Buffers(devices=replay.run(), calls=replay.calls)
+        return Buffers(devices=sizes, calls=frozenset(traced.calls))
     # `auto` reserves for flash attention first, and a buffer never shrinks.
     without = _replay(graph, tower, sample, scheduler, "off")
-    return replace(without, devices=tuple(map(max, replay.run(), without.devices)))
+    return replace(without, devices=tuple(map(max, sizes, without.devices)))
