@@ -4,12 +4,15 @@
 theirs, and are still dataclasses to `replace`, `fields`, `asdict` and the type checker.
 """
 
+import dataclasses
 from collections.abc import Callable
 from dataclasses import MISSING, Field, FrozenInstanceError, dataclass, field, fields
 from operator import attrgetter
-from typing import Any, NoReturn, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, dataclass_transform
 
 T = TypeVar("T")
+_PLAIN_FIELD_COUNTS: dict[type, int] = {}
+"""Of the classes that check nothing when they are made."""
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
@@ -26,10 +29,25 @@ def frozen_identity(cls: type[T]) -> type[T]:
     return cls
 
 
+if TYPE_CHECKING:
+    from dataclasses import replace as replace  # whose fields the type checker knows
+else:
+
+    def replace(old, /, **changes):
+        """As `dataclasses.replace`, and several times as quick for these classes."""
+        state = old.__dict__ | changes
+        if len(state) != _PLAIN_FIELD_COUNTS.get(cls := type(old)):
+            return dataclasses.replace(old, **changes)
+        object.__setattr__(new := object.__new__(cls), "__dict__", state)
+        return new
+
+
 def _define(cls: Any, *, by_value: bool) -> None:
     cls.__doc__ = cls.__doc__ or cls.__name__  # or dataclass would work one out from the signature
     declared = fields(dataclass(cls, init=False, repr=False, eq=False, match_args=False, kw_only=True))
     cls.__init__ = _initialiser(cls, declared)
+    if not hasattr(cls, "__post_init__"):
+        _PLAIN_FIELD_COUNTS[cls] = len(declared)
     cls.__setattr__ = cls.__delattr__ = _refuse_change
     if "__repr__" not in vars(cls):
         cls.__repr__ = _represent

@@ -1,10 +1,9 @@
 """What an engine answers: the memory that each device will hold."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Literal
 
-from gguf_planner.core.frozen import frozen
+from gguf_planner.core.frozen import frozen, replace
 from gguf_planner.core.machine import DeviceKind
 
 Confidence = Literal["measured", "derived", "rough"]

@@ -2,12 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from gguf_planner.core.cancel import NEVER, Cancel
 from gguf_planner.core.errors import UsageError
-from gguf_planner.core.frozen import frozen
+from gguf_planner.core.frozen import frozen, replace
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.message import Message
 from gguf_planner.core.model import Kind, Model, ModelSet

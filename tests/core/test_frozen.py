@@ -1,8 +1,9 @@
-from dataclasses import FrozenInstanceError, asdict, field, replace
+from dataclasses import FrozenInstanceError, asdict, field
+from functools import cached_property
 
 import pytest
 
-from gguf_planner.core.frozen import frozen, frozen_identity
+from gguf_planner.core.frozen import frozen, frozen_identity, replace
 
 
 @frozen
@@ -19,6 +20,19 @@ class Card:
 @frozen_identity
 class Large:
     name: str
+
+    @cached_property
+    def title(self):
+        return self.name.title()
+
+
+def test_a_copy_is_checked_and_forgets_what_was_worked_out():
+    old = Large(name="a")
+    assert (replace(old, name="b").name, old.title, replace(old, name="b").title) == ("b", "A", "B")
+    with pytest.raises(TypeError):
+        replace(Large(name="a"), size=1)
+    with pytest.raises(ValueError, match="-1"):
+        replace(Card(name="a"), size=-1)
 
 
 def test_it_is_a_dataclass():

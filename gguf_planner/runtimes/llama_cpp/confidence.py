@@ -1,8 +1,8 @@
 """How far an estimate can be trusted, and the notes that say why."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.message import Message, first_few
 from gguf_planner.core.model import Model

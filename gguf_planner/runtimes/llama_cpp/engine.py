@@ -1,8 +1,8 @@
 """What llama-server will allocate on each device, from headers alone."""
 
-from dataclasses import replace
 from functools import lru_cache
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.message import Message
 from gguf_planner.core.model import ModelSet

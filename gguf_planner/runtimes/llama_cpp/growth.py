@@ -1,7 +1,6 @@
 """tools/server/server-context.cpp - RAM that llama-server takes only in use, and that its --fit does not count."""
 
-from dataclasses import replace
-
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.message import Message
 from gguf_planner.core.units import MIB
 from gguf_planner.core.usage import Estimate, Part, SavedStates

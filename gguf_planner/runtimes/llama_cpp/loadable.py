@@ -1,9 +1,9 @@
 """Whether llama-server loads a problem's files, and the flags that steer a plan round its aborts."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.message import Message, joined
 from gguf_planner.core.usage import Estimate
 from gguf_planner.flags.flags import Flags

@@ -1,9 +1,9 @@
 """One estimate for a build that may or may not have some of llama.cpp's changes: the larger of each figure."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.usage import DeviceUse, Estimate, Part
 
 _TERMS = ("weights", "context", "compute")

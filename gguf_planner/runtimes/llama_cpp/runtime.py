@@ -1,9 +1,9 @@
 """llama.cpp as a runtime."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from gguf_planner.core.cancel import NEVER, Cancel
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.message import Message
 from gguf_planner.core.model import Model

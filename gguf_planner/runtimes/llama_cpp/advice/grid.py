@@ -1,11 +1,11 @@
 """Every quant of a repository against context lengths."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from weakref import WeakKeyDictionary
 
 from gguf_planner.core.cancel import NEVER, Cancel
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.model import Model
 from gguf_planner.core.quality import Quality
 from gguf_planner.runtimes.base import Problem

@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter
-from dataclasses import replace
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.model import Model, Tensor
 from gguf_planner.core.tensor_types import COMMON_TYPES, TENSOR_TYPES_BY_NAME
 from gguf_planner.runtimes.base import Problem

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 from gguf_planner.core.cancel import NEVER, Cancel
 from gguf_planner.core.errors import UsageError
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.message import Message, joined, template
 from gguf_planner.core.purpose import Pace
 from gguf_planner.core.quality import BANDS

@@ -2,10 +2,10 @@
 
 from bisect import bisect_left
 from contextlib import suppress
-from dataclasses import replace
 
 from gguf_planner.core.cancel import Cancel
 from gguf_planner.core.errors import UsageError
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.purpose import MOST_USERS
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp import args

@@ -1,8 +1,7 @@
 """Letting a Mac's GPU have more of the RAM."""
 
-from dataclasses import replace
-
 from gguf_planner.core.cancel import Cancel
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.message import Message
 from gguf_planner.core.units import GIB, MIB, format_size
 from gguf_planner.runtimes.base import Problem

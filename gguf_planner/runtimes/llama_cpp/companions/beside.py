@@ -1,9 +1,9 @@
 """tools/server/server-context.cpp - What each companion of a model takes on the devices."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from gguf_planner.core.errors import UsageError
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.message import Message, joined
 from gguf_planner.core.model import Model, ModelSet

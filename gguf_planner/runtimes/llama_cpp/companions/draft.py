@@ -1,8 +1,8 @@
 """common/speculative.cpp - A draft model: a second model and context, which inherit most of the first one's flags."""
 
-from dataclasses import replace
 from typing import Any
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.message import Message
 from gguf_planner.core.usage import Estimate, Part

@@ -1,7 +1,6 @@
 """tools/mtmd/mtmd-helper.cpp - What a projector's images ask of the model's own context."""
 
-from dataclasses import replace
-
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.model import ModelSet
 from gguf_planner.flags.flags import Flags
 from gguf_planner.runtimes.llama_cpp.loader.load import Load

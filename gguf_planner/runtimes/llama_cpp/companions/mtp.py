@@ -1,10 +1,10 @@
 """common/speculative.cpp - Multi-token prediction: the model's nextn blocks draft for it, in a second context that
 shares its weights."""
 
-from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.model import Model, Value
 from gguf_planner.flags.flags import Flags

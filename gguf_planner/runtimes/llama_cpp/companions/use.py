@@ -1,10 +1,10 @@
 """A companion's share of each device, and how it joins the model's estimate."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import field
 from operator import add
 
-from gguf_planner.core.frozen import frozen
+from gguf_planner.core.frozen import frozen, replace
 from gguf_planner.core.usage import DeviceUse, Estimate, Part, SavedStates
 
 

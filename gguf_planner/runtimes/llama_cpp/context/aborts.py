@@ -1,9 +1,9 @@
 """ggml's fixed limits, past which llama.cpp aborts however much memory is free."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.message import Message, joined, template
 from gguf_planner.core.model import Model

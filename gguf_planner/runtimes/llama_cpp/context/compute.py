@@ -2,12 +2,11 @@
 on it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from functools import cache, lru_cache
 from typing import cast
 from weakref import WeakKeyDictionary
 
-from gguf_planner.core.frozen import frozen
+from gguf_planner.core.frozen import frozen, replace
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.message import Message
 from gguf_planner.core.model import Tensor

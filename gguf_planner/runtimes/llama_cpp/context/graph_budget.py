@@ -1,9 +1,9 @@
 """src/llama-context.cpp - llama.cpp sizes its graph by the number of tensors in the file, and aborts if the graph
 outgrows that."""
 
-from dataclasses import replace
 from functools import lru_cache
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.message import Message, joined
 from gguf_planner.core.tensor_types import TENSOR_TYPES_BY_NAME

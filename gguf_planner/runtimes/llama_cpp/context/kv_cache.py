@@ -1,7 +1,6 @@
 """src/llama-kv-cache.cpp - What each layer keeps between tokens: llama.cpp's "context" column."""
 
-from dataclasses import replace
-
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.usage import CacheKind
 from gguf_planner.ggml import builds
 from gguf_planner.runtimes.llama_cpp.context.cparams import CParams

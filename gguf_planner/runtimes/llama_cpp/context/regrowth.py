@@ -6,8 +6,8 @@ buffer never shrinks. So it can reach the most that any batch holds, plus the mo
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.units import MIB
 from gguf_planner.ggml import builds
 from gguf_planner.ggml.backends.table import OFFLOAD_MIN_BATCH

@@ -1,8 +1,8 @@
 """src/llama-context.cpp - llama-server's defaults, padding and refusals for a context, applied once."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.message import Message
 from gguf_planner.core.tensor_types import TENSOR_TYPES_BY_NAME, TensorType

@@ -4,11 +4,11 @@ import gc
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.ggml.calls import Call
 from gguf_planner.ggml.fold import Fold
 from gguf_planner.ggml.replay import Replay, trace_of

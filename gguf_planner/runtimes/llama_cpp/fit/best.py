@@ -1,9 +1,8 @@
 """The best flags: the shortest turn that leaves the margin free, with all that was typed kept."""
 
-from dataclasses import replace
-
 from gguf_planner.core.cancel import NEVER, Cancel
 from gguf_planner.core.errors import UsageError
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.message import Message
 from gguf_planner.runtimes.base import ContextWish, Problem
 from gguf_planner.runtimes.llama_cpp import args

@@ -1,8 +1,8 @@
 """Flags for where llama-server's own choices would outgrow the RAM: limits on what it saves, and mapped weights."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.usage import Estimate, SavedStates
 from gguf_planner.flags.flags import Flags
 from gguf_planner.runtimes.base import Problem

@@ -1,8 +1,7 @@
 """What llama-server's own --fit would make of the flags as typed."""
 
-from dataclasses import replace
-
 from gguf_planner.core.cancel import NEVER, Cancel
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.message import Message
 from gguf_planner.core.model import ModelSet
 from gguf_planner.core.units import MIB

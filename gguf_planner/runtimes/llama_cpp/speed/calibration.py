@@ -3,11 +3,10 @@
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import replace
 from statistics import median
 
 from gguf_planner.core.errors import UsageError
-from gguf_planner.core.frozen import frozen
+from gguf_planner.core.frozen import frozen, replace
 from gguf_planner.core.machine import Calibration, Machine
 from gguf_planner.core.message import Message, listed, template
 from gguf_planner.core.model import Model, ModelSet, Tensor, Value

@@ -1,8 +1,8 @@
 """What a draft model or MTP gains. It depends on the text, so it is a range."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.model import Model, ModelSet
 from gguf_planner.ggml import builds
 from gguf_planner.runtimes.llama_cpp import args
@@ -10,7 +10,7 @@ from gguf_planner.runtimes.llama_cpp.companions import speculation
 from gguf_planner.runtimes.llama_cpp.speed.layer_reads import LayerReads, reads_of
 from gguf_planner.runtimes.llama_cpp.speed.run import Pass, Run
 from gguf_planner.runtimes.llama_cpp.speed.timing import Timing
-from gguf_planner.runtimes.llama_cpp.speed.workload import Work
+from gguf_planner.runtimes.llama_cpp.speed.workload import NO_WORK, Work, summed
 
 
 class Gain(NamedTuple):
@@ -63,15 +63,14 @@ def _drafter(timing: Timing, model: Model, draft: Model | None, *, fed: bool) ->
     """The draft as a model of its own, on the device that holds the output layer. MTP is one block and that layer."""
     run, reads = timing.run, reads_of(draft or model)
     *blocks, output = reads.blocks
-    work = Work()
-    work.output.add(output.dense if output.dense.bytes else reads_of(model).blocks[-1].dense)
-    for block in _drafting_blocks(draft or model, blocks, fed=fed):
-        work.dense.add(block.dense)
-        work.experts.add(block.experts)
-        work.layers += 1
+    logits = output.dense if output.dense.bytes else reads_of(model).blocks[-1].dense
+    parts = [
+        Work(*block.dense, *block.experts, layers=1) for block in _drafting_blocks(draft or model, blocks, fed=fed)
+    ]
+    work = summed([*parts, Work(output_bytes=logits.bytes, output_weights=logits.elements)])
     on_host = draft is not None and timing.flags[args.DRAFT_DEVICES] == ()
-    device = next((index for index in run.busy if run.works[index].output.bytes and not on_host), len(run.works) - 1)
-    works = tuple(work if index == device else Work() for index in range(len(run.works)))
+    device = next((index for index in run.busy if run.works[index].output_bytes and not on_host), len(run.works) - 1)
+    works = tuple(work if index == device else NO_WORK for index in range(len(run.works)))
     run = replace(run, active_share=reads.active_share, expert_weights=reads.expert_weights)
     return replace(run, works=works, busy=(device,), paged_share=0.0)
 

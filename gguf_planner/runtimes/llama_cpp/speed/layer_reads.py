@@ -2,6 +2,8 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -9,11 +11,14 @@ from gguf_planner.core.frozen import frozen
 from gguf_planner.core.lazy_pattern import lazy_pattern
 from gguf_planner.core.model import Model, Tensor
 from gguf_planner.core.purpose import generates
-from gguf_planner.core.usage import CacheKind
+from gguf_planner.core.usage import CacheKind, LayerUse
+from gguf_planner.runtimes.llama_cpp.loader.inventory import inventory_of
+from gguf_planner.runtimes.llama_cpp.loader.keys import Keys
 
-_BLOCK = lazy_pattern(r"blk\.([0-9]{1,6})\.([^.]+)")
 _EXPERTS = lazy_pattern(r"ffn_(up|down|gate|gate_up)_(ch|)exps")
 _FEED_FORWARD = frozenset({"ffn_up", "ffn_gate", "ffn_down"})
+_Stems = list[tuple[str, list[str]]]
+"""Each with its roles."""
 
 
 class Piece(NamedTuple):
@@ -28,9 +33,11 @@ class Mass(NamedTuple):
     bytes: int = 0
     elements: int = 0
 
+    def part(self, share: float) -> tuple[float, float]:
+        return self.bytes * share, self.elements * share
 
-@frozen
-class LayerReads:
+
+class LayerReads(NamedTuple):
     dense: Mass
     """Read whole for every token."""
     experts: Mass = Mass()
@@ -54,6 +61,7 @@ class Attention(NamedTuple):
 class ModelReads:
     blocks: tuple[LayerReads, ...]
     """The output layer comes last."""
+    has_experts: bool
     active_share: float
     expert_weights: float
     """In one expert of one layer; 1 where there is none."""
@@ -62,35 +70,35 @@ class ModelReads:
 
 
 _anatomies: WeakKeyDictionary[Model, ModelReads] = WeakKeyDictionary()
-_attentions: WeakKeyDictionary[Model, dict[tuple[int, CacheKind], Attention | None]] = WeakKeyDictionary()
 
 
 def reads_of(model: Model) -> ModelReads:
-    if model not in _anatomies:
-        _anatomies[model] = _dissect(model)
-    return _anatomies[model]
+    reads = _anatomies.get(model)
+    if reads is None:
+        reads = _anatomies[model] = _dissect(model)
+    return reads
 
 
-def attention_of(model: Model, layer: int, cache: CacheKind) -> Attention | None:
-    known = _attentions.setdefault(model, {})
-    if (layer, cache) not in known:
-        known[layer, cache] = _attention(model, layer, cache)
-    return known[layer, cache]
+def attentions_of(model: Model, layers: Sequence[LayerUse]) -> list[Attention | None]:
+    caches = tuple([layer.cache for layer in layers])
+    return _attentions(inventory_of(model).hparams.keys, caches, reads_of(model).generates)
 
 
-def _attention(model: Model, layer: int, cache: CacheKind) -> Attention | None:
-    if cache == "recurrent" or (cache == "none" and reads_of(model).generates):  # an encoder attends with no cache
-        return None
-    window = model.integer("attention.sliding_window") or model.integer("attention.chunk_size")
+@lru_cache(maxsize=16)
+def _attentions(keys: Keys, caches: tuple[CacheKind, ...], writes: bool) -> list[Attention | None]:
+    idle = ("recurrent", "none") if writes else ("recurrent",)  # an encoder attends with no cache
+    return [None if cache in idle else _attention(keys, layer, cache) for layer, cache in enumerate(caches)]
+
+
+def _attention(keys: Keys, layer: int, cache: CacheKind) -> Attention:
+    window = keys.count("attention.sliding_window") or keys.count("attention.chunk_size") or None
     # Most layers that borrow another's cache borrow a sliding one.
     sliding = cache == "sliding" or (cache == "shared" and window is not None)
-    heads = _per_layer(model, "attention.head_count", layer)
-    kv_heads = _per_layer(model, "attention.head_count_kv", layer) or heads
-    usual = (model.integer("embedding_length") or 0) // max(heads, 1)
+    heads = keys.count("attention.head_count", layer=layer)
+    kv_heads = keys.count("attention.head_count_kv", layer=layer) or heads
+    usual = keys.count("embedding_length") // max(heads, 1)
     key, value = (
-        (sliding and model.integer(f"attention.{side}_length_swa"))
-        or model.integer(f"attention.{side}_length")
-        or usual
+        (sliding and keys.count(f"attention.{side}_length_swa")) or keys.count(f"attention.{side}_length") or usual
         for side in ("key", "value")
     )
     values = 0 if cache == "latent" else kv_heads * value
@@ -98,41 +106,42 @@ def _attention(model: Model, layer: int, cache: CacheKind) -> Attention | None:
 
 
 def _dissect(model: Model) -> ModelReads:
-    stems: defaultdict[int, defaultdict[str, list[Tensor]]] = defaultdict(lambda: defaultdict(list))
-    for name, tensor in model.tensors.items():
-        if match := _BLOCK.match(name):
-            stems[int(match[1])][match[2]].append(tensor)
-    output = model.tensors.get("output.weight") or model.tensors.get("token_embd.weight")
-    blocks = [_block(layer, stems[layer]) for layer in range(model.layers or 0)]
+    output, layers = (
+        model.tensors.get("output.weight") or model.tensors.get("token_embd.weight"),
+        inventory_of(model).layers,
+    )
+    blocks = [_block(layer, layers[layer] if layer < len(layers) else {}) for layer in range(model.layers or 0)]
     used, count = model.integer("expert_used_count"), model.integer("expert_count")
     return ModelReads(
         blocks=(*blocks, LayerReads(dense=_mass([output] if output and generates(model) else []))),
+        has_experts=any(block.expert_pieces for block in blocks),
         active_share=min(1.0, used / count) if used and count and used > 0 < count else 1.0,
         expert_weights=max([1.0, *(block.experts.elements / max(1, count or 1) for block in blocks)]),
         generates=generates(model),
     )
 
 
-def _block(layer: int, stems: dict[str, list[Tensor]]) -> LayerReads:
-    routed = [stem for stem in stems if stem.endswith("exps") and _EXPERTS.fullmatch(stem)]
+def _block(layer: int, tensors: Mapping[str, Tensor]) -> LayerReads:
+    def pieces(stems: _Stems) -> tuple[Piece, ...]:
+        return tuple([Piece(layer, stem, sum([tensors[role].bytes for role in roles])) for stem, roles in stems])
 
-    def pieces(chosen: list[str]) -> tuple[Piece, ...]:
-        return tuple(Piece(layer, stem, sum([tensor.bytes for tensor in stems[stem]])) for stem in sorted(chosen))
+    routed, feed_forward, dense = _sorted_roles(tuple(tensors))
+    experts = _mass([tensors[role] for _, roles in routed for role in roles])
+    return LayerReads(_mass([tensors[role] for role in dense]), experts, pieces(routed), pieces(feed_forward))
 
-    return LayerReads(
-        dense=_mass([tensor for stem, tensors in stems.items() if stem not in routed for tensor in tensors]),
-        experts=_mass([tensor for stem in routed for tensor in stems[stem]]),
-        expert_pieces=pieces(routed),
-        feed_forward_pieces=pieces([stem for stem in stems if stem in _FEED_FORWARD]),
+
+@lru_cache(maxsize=64)
+def _sorted_roles(roles: tuple[str, ...]) -> tuple[_Stems, _Stems, list[str]]:
+    """The experts' stems, the feed-forward's, and every role that is no expert's."""
+    stems = defaultdict(list)
+    for role in sorted(roles):
+        stems[role.partition(".")[0]].append(role)
+    return (
+        sorted(pair for pair in stems.items() if _EXPERTS.fullmatch(pair[0])),
+        sorted(pair for pair in stems.items() if pair[0] in _FEED_FORWARD),
+        [role for stem, its in stems.items() if not _EXPERTS.fullmatch(stem) for role in its],
     )
 
 
 def _mass(tensors: list[Tensor]) -> Mass:
     return Mass(sum([tensor.bytes for tensor in tensors]), sum([math.prod(tensor.shape) for tensor in tensors]))
-
-
-def _per_layer(model: Model, key: str, layer: int) -> int:
-    value = model.get(key)
-    if isinstance(value, tuple):
-        value = value[layer] if layer < len(value) else None
-    return max(0, value) if isinstance(value, int) else 0

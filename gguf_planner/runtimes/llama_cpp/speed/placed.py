@@ -1,7 +1,5 @@
 """A Run from an estimate and its flags: llama.cpp's rules for where a pass is computed."""
 
-from dataclasses import replace
-
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.model import Model
 from gguf_planner.core.tensor_types import TENSOR_TYPES
@@ -77,8 +75,7 @@ def _sharing_layers(rates: tuple[Rate, ...], estimate: Estimate) -> tuple[Rate, 
         return rates
     slowest, layers = min(sharing, key=lambda rate: rate.bytes_per_second), estimate.gpu_layers or 1
     links = [rate.link or PCI_EXPRESS for rate in sharing]
-    together = replace(
-        slowest,
+    together = slowest._replace(
         bytes_per_second=slowest.bytes_per_second * len(sharing),
         flops=slowest.flops * len(sharing),
         link=Link(max(links).seconds * layers, min(link.bytes_per_second for link in links) / layers),

@@ -1,7 +1,8 @@
 """The speeds and waits of a plan, as they are shown."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.model import Model
 from gguf_planner.core.purpose import Turn
@@ -58,11 +59,17 @@ def at_once(problem: Problem, flags: Flags) -> int:
 
 def seconds_of(timing: Timing, turn: Turn, users: int | None) -> float:
     """What `fit` minimises: until every user has an answer, or one input's share of a busy embedding server."""
-    slots = slots_of(timing.flags)
-    if not timing.generates:
-        return 1 / timing.embeddings(turn.prompt, slots)
-    together = min(users or 1, slots)
-    return timing.turn_seconds(turn, together) * (users or 1) / together
+    return seconds_of_each([timing], turn, users)[0]
+
+
+def seconds_of_each(timings: Sequence[Timing], turn: Turn, users: int | None) -> list[float]:
+    """For timings that differ only in how they read a prompt."""
+    slots, users = slots_of(timings[0].flags), users or 1
+    if not timings[0].generates:
+        return [1 / timing.embeddings(turn.prompt, slots) for timing in timings]
+    together = min(users, slots)
+    writing = timings[0].writing_seconds(turn, together)
+    return [timing.turn_seconds(turn, together, writing) * users / together for timing in timings]
 
 
 def _rates(timing: Timing, depth: int, users: int) -> Speed:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from gguf_planner.core.frozen import frozen
 from gguf_planner.core.machine import Backend, Device, Machine
 
 
@@ -101,23 +100,22 @@ PCI_EXPRESS = Link(50e-6, USUAL_PCIE_BANDWIDTH * GIGA)
 GIGABIT_NETWORK = Link(2e-3, 110e6)
 
 
-@frozen
-class Rate:
+class Rate(NamedTuple):
     costs: str
     """A key of COSTS."""
-    beside_gpus: float = 0.0
-    """For the host: how far its costs have moved to those of a CPU beside a GPU, from 0 to 1."""
     bytes_per_second: float
     flops: float
     link: Link | None
     assumed: float | None
     """The usual GB/s that stands in, where the device's own is unknown."""
+    beside_gpus: float = 0.0
+    """For the host: how far its costs have moved to those of a CPU beside a GPU, from 0 to 1."""
 
     def costs_in(self, table: Mapping[str, Costs]) -> Costs:
-        if not self.beside_gpus:
+        if not (moved := self.beside_gpus):
             return table[self.costs]
         pairs = zip(table[self.costs], table["cpu beside a gpu"], strict=True)
-        return Costs(*(alone + self.beside_gpus * (beside - alone) for alone, beside in pairs))
+        return Costs._make([alone + moved * (beside - alone) for alone, beside in pairs])
 
     @property
     def seconds_per_byte(self) -> float:
@@ -128,7 +126,7 @@ class Rate:
 
 def rates_of(machine: Machine, *, gpu_share: float = 0.5) -> tuple[Rate, ...]:
     """One for each of the machine's devices: the host is last. The GPUs read `gpu_share` of a token's weights."""
-    return (*(_gpu_rate(gpu, machine) for gpu in machine.gpus), _host_rate(machine, gpu_share))
+    return (*(_gpu_rate(gpu, machine) for gpu in machine.gpus), host_rate(machine, gpu_share))
 
 
 def _gpu_rate(gpu: Device, machine: Machine) -> Rate:
@@ -146,18 +144,12 @@ def _gpu_rate(gpu: Device, machine: Machine) -> Rate:
     )
 
 
-def _host_rate(machine: Machine, gpu_share: float) -> Rate:
+def host_rate(machine: Machine, gpu_share: float) -> Rate:
     unified = [gpu for gpu in machine.gpus if gpu.unified and gpu.kind == "gpu"]
     known = machine.host.bandwidth or next((gpu.bandwidth for gpu in unified), None)
     bandwidth = known or USUAL_RAM_BANDWIDTH
     if unified:
         bandwidth = min(bandwidth * CPU_SHARE_OF_UNIFIED, MOST_CPU_BANDWIDTH_OF_UNIFIED)
     drawn = bandwidth - gpu_share * max(0.0, bandwidth - EASY_RAM_BANDWIDTH) / 2
-    return Rate(
-        costs="cpu",
-        beside_gpus=gpu_share,
-        bytes_per_second=drawn * GIGA,
-        flops=(machine.host.teraflops or bandwidth * TERAFLOPS_PER_BANDWIDTH["cpu"]) * TERA,
-        link=None,
-        assumed=None if known else bandwidth,
-    )
+    flops = (machine.host.teraflops or bandwidth * TERAFLOPS_PER_BANDWIDTH["cpu"]) * TERA
+    return Rate("cpu", drawn * GIGA, flops, None, None if known else bandwidth, gpu_share)

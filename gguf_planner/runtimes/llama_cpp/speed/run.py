@@ -84,78 +84,82 @@ class Run:
         """In batches of -b, each cut into micro-batches of -ub. Each token looks back on `depth`."""
         batches, rest = divmod(tokens, self.batch)
         whole = batches * self._batch_seconds(self.batch, depth, constants) if batches else 0.0
-        return whole + self._batch_seconds(rest, depth, constants)
+        return whole + self._batch_seconds(rest, depth, constants) if rest else whole
 
     def expert_share(self, step: Pass) -> float:
         """The experts that any token of the pass uses. llama.cpp reads, and copies, only those."""
+        if step.tokens == 1 or self.active_share == 1:
+            return self.active_share
         evenness = _EVENNESS_ACROSS_TEXTS if step.conversations > 1 else self.evenness
         unused: float = (1 + (step.tokens - 1) * self.active_share / evenness) ** -evenness
         return 1 - (1 - self.active_share) * unused
 
     def _batch_seconds(self, tokens: int, depth: float, constants: Constants) -> float:
         count, rest = divmod(tokens, self.micro_batch)
-        seconds = self.seconds(Pass(rest, depth, prompt=True), constants) if rest else 0.0
+        seconds = sum(self._stages(Pass(rest, depth, 1, True), constants)) if rest else 0.0
         if count:
-            stages = self._stages(Pass(self.micro_batch, depth, prompt=True), constants)
+            stages = self._stages(Pass(self.micro_batch, depth, 1, True), constants)
             hidden = _PIPELINE_OVERLAP * (sum(stages) - max(stages)) if self.pipelined else 0.0
             seconds += count * sum(stages) - (count - 1) * hidden
         return seconds
 
     def _stages(self, step: Pass, constants: Constants) -> list[float]:
-        share, stages = self.expert_share(step), []
+        share, stages, host = self.expert_share(step), [], len(self.works) - 1
+        tokens, depth, conversations, _ = step
         for index in self.busy:
             work, rate, seconds = self.works[index], self.rates[index], 0.0
-            cells = work.cells(step.depth)
-            if work is self.works[-1]:
-                seconds += self._paging_seconds(work, step, share)
-                if self.offloads_to is not None and step.tokens >= LEAST_OFFLOADED_BATCH:
+            cells = work.cells(depth)
+            if index == host:
+                if self.paged_share:
+                    seconds += self._paging_seconds(work, step, share)
+                if self.offloads_to is not None and tokens >= LEAST_OFFLOADED_BATCH:
                     rate = self.rates[self.offloads_to]
                     seconds += self._copying_seconds(work, cells, rate, step, share, constants)
-            elif rate.link:  # activations travel to each device and back
-                sent = 2 * step.tokens * self.width * ACTIVATION_BYTES
-                seconds += rate.link.seconds + sent / rate.link.bytes_per_second
+            elif link := rate.link:  # activations travel to each device and back
+                seconds += link.seconds + 2 * tokens * self.width * ACTIVATION_BYTES / link.bytes_per_second
             costs = rate.costs_in(constants.costs)
             seconds += self._weight_seconds(work, rate, costs, step, share)
             if self.cache.on_cpu:
                 link, rate = self.rates[index].link, self.rates[-1]
-                seconds += step.conversations * self._cache_bytes(cells) / link.bytes_per_second if link else 0.0
+                seconds += conversations * self._cache_bytes(cells) / link.bytes_per_second if link else 0.0
                 costs = rate.costs_in(constants.costs)
-            stages.append(seconds + self._attention_seconds(cells, rate, costs, step))
+            stages.append(seconds + self._attention_seconds(cells, rate, costs, step) if work.attention else seconds)
         return stages
 
     def _weight_seconds(self, work: Work, rate: Rate, costs: Costs, step: Pass, share: float) -> float:
         """What the first token takes to read, and what each further one takes to compute."""
-        logits, further = not step.prompt, step.tokens - 1
-        dense, used = work.dense.weights + logits * work.output.weights, work.experts.weights * share
-        read = work.dense.bytes + logits * work.output.bytes + work.experts.bytes * share
-        moved = read * costs.weight_read + (dense + used) * costs.unpack
-        active = work.experts.weights * self.active_share
-        states = (work.layers + work.routed_layers) * costs.activations + active / self.expert_weights * costs.dispatch
-        moved += further * self.width * states
-        products = (dense + active) * (further * costs.matmul + min(further, _NARROW_BATCH - 1) * costs.narrow)
-        columns = further * self.active_share if rate.costs in _CUDA_KERNELS else further  # ncols_opt
-        products += used * costs.tile * min(1.0, columns / _WIDEST_TILE)
-        launches = work.layers * costs.layer + work.routed_layers * costs.routing
+        read, dense, expert_bytes, experts, output_bytes, output, layers, routed_layers, _ = work
+        if not step.prompt:
+            read, dense = read + output_bytes, dense + output
+        used, launches = experts * share, layers * costs.layer + routed_layers * costs.routing
+        moved, products = (read + expert_bytes * share) * costs.weight_read + (dense + used) * costs.unpack, 0.0
+        if further := step.tokens - 1:
+            active = experts * self.active_share
+            states = (layers + routed_layers) * costs.activations + active / self.expert_weights * costs.dispatch
+            moved += further * self.width * states
+            products = (dense + active) * (further * costs.matmul + min(further, _NARROW_BATCH - 1) * costs.narrow)
+            columns = further * self.active_share if rate.costs in _CUDA_KERNELS else further  # ncols_opt
+            products += used * costs.tile * min(1.0, columns / _WIDEST_TILE)
         return moved / rate.bytes_per_second + 2 * products / rate.flops + launches * _MICROSECOND
 
     def _attention_seconds(self, cells: Cells, rate: Rate, costs: Costs, step: Pass) -> float:
-        cache, products = self.cache, step.tokens * cells.products
-        moved, values = self._cache_bytes(cells) * costs.cache_read, cells.keys + cells.values
-        if rate.costs in _CUDA_KERNELS and (cache.converts_for_prompts if step.prompt else cache.converts_for_tokens):
-            moved += values * _CONVERSION_BYTES
+        cache, (keys, values, products, scores), (tokens, _, conversations, is_prompt) = self.cache, cells, step
+        moved = (keys * cache.key_bytes + values * cache.value_bytes) * costs.cache_read
+        if rate.costs in _CUDA_KERNELS and (cache.converts_for_prompts if is_prompt else cache.converts_for_tokens):
+            moved += (keys + values) * _CONVERSION_BYTES
         else:
-            moved = max(moved, values * _LEAST_CACHED_BYTES * costs.cache_read)
-        moved = step.conversations * moved + (0 if cache.flash_attention else step.tokens * cells.scores * _SCORE_BYTES)
-        if step.prompt:
-            return moved / rate.bytes_per_second + 2 * products * costs.prompt_attention / rate.flops
-        return (moved + products * costs.attention) / rate.bytes_per_second
+            moved = max(moved, (keys + values) * _LEAST_CACHED_BYTES * costs.cache_read)
+        moved = conversations * moved + (0 if cache.flash_attention else tokens * scores * _SCORE_BYTES)
+        if is_prompt:
+            return moved / rate.bytes_per_second + 2 * tokens * products * costs.prompt_attention / rate.flops
+        return (moved + tokens * products * costs.attention) / rate.bytes_per_second
 
     def _copying_seconds(
         self, work: Work, cells: Cells, gpu: Rate, step: Pass, share: float, constants: Constants
     ) -> float:
         """ggml_backend_sched_compute_splits copies, then computes: the two never overlap. A cache in RAM goes too."""
         link = min(gpu.link.bytes_per_second if gpu.link else self.ram_bytes_per_second, self.ram_bytes_per_second)
-        weights, cache = work.dense.bytes + work.experts.bytes * share, step.conversations * self._cache_bytes(cells)
+        weights, cache = work.dense_bytes + work.expert_bytes * share, step.conversations * self._cache_bytes(cells)
         staged = cache + (0 if self.pinned else weights)
         if gpu.costs != "vulkan":  # which waits for each staged copy
             staged *= link / (link + _LINK_THAT_HIDES_HALF)
@@ -166,8 +170,9 @@ class Run:
         """The system keeps what was used last. That suits a token's favourite experts, but not a sweep of them all."""
         swept = min(1.0, 2 * self.paged_share)
         missed = swept if step.tokens >= LEAST_OFFLOADED_BATCH else self.paged_share**2
-        dense = work.dense.bytes * (missed if work.experts.bytes else swept)
-        return (dense + work.experts.bytes * share * missed) / (DISK_BANDWIDTH * GIGA)
+        dense = work.dense_bytes * (missed if work.expert_bytes else swept)
+        return (dense + work.expert_bytes * share * missed) / (DISK_BANDWIDTH * GIGA)
 
     def _cache_bytes(self, cells: Cells) -> float:
-        return cells.keys * self.cache.key_bytes + cells.values * self.cache.value_bytes
+        keys, values, _, _ = cells
+        return keys * self.cache.key_bytes + values * self.cache.value_bytes

@@ -43,12 +43,15 @@ class Timing:
         last = 1 / self.generate(turn.depth + turn.prompt) if self.generates else 0.0
         return self.prompt_seconds(turn.prompt, turn.depth) + last
 
-    def turn_seconds(self, turn: Turn, users: int = 1) -> float:
+    def turn_seconds(self, turn: Turn, users: int = 1, writing: float | None = None) -> float:
         """When every user asks at once, so that each also waits while the others' prompts are read."""
-        reading = max(1, users) * self.prompt_seconds(turn.prompt, turn.depth)
+        writing = self.writing_seconds(turn, users) if writing is None else writing
+        return max(1, users) * self.prompt_seconds(turn.prompt, turn.depth) + writing
+
+    def writing_seconds(self, turn: Turn, users: int) -> float:
         if not (self.generates and turn.generated):
-            return reading
-        return reading + turn.generated / self.generate(turn.depth + turn.prompt + turn.generated / 2, users)
+            return 0.0
+        return turn.generated / self.generate(turn.depth + turn.prompt + turn.generated / 2, users)
 
     def embeddings(self, length: int, slots: int = 1) -> float:
         """Inputs of `length` tokens a second, with every slot kept busy. A micro-batch takes only whole inputs."""

@@ -1,12 +1,12 @@
 """The quickest way to deal a model's layers to GPUs of given room, by arithmetic alone."""
 
 import math
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gguf_planner.runtimes.llama_cpp.fit.placement.layer_sums import LayerSums
-from gguf_planner.runtimes.llama_cpp.speed.layer_reads import Piece
+from gguf_planner.runtimes.llama_cpp.fit.placement.pieces import Spill
 
 _EVENNESS = 1e-18
 """Seconds a byte: too little to outweigh any real gain, enough to load equal GPUs evenly."""
@@ -27,110 +27,109 @@ class Slot(NamedTuple):
 class Layout(NamedTuple):
     spans: tuple[tuple[int, int, int], ...]
     """(GPU, first place, end) for each GPU that has layers. Places before the first are on the CPU."""
-    in_ram: tuple[Piece, ...]
+    spills: tuple[Spill, ...]
+    """What each of those leaves in RAM."""
 
     @property
     def gpu_layers(self) -> int:
-        return sum(end - start for _, start, end in self.spans)
+        return self.spans[-1][2] - self.spans[0][1] if self.spans else 0
+
+    @property
+    def last_spilled(self) -> int | None:
+        """The last layer that has pieces in RAM."""
+        for spill in reversed(self.spills):
+            if spill.bytes:
+                return spill.last_layer
+        return None
 
     def held(self, sums: LayerSums) -> dict[int, int]:
         """Bytes of layers on each GPU."""
-        return {
-            gpu: sums.whole(start, end) - sum(piece.bytes for piece in self.in_ram if start <= piece.layer < end)
-            for gpu, start, end in self.spans
-        }
+        runs = zip(self.spans, self.spills, strict=True)
+        return {gpu: sums.whole(start, end) - spill.bytes for (gpu, start, end), spill in runs}
 
 
 class Dealer:
     """Times a token over every way of cutting the places into one run for each GPU, in order."""
 
     def __init__(self, sums: LayerSums, slots: Sequence[Slot], ram_seconds_per_byte: float) -> None:
-        self._ledger = sums
-        self._slots = slots
-        self._ram = ram_seconds_per_byte
-        self._room_from = [sum(max(0, slot.room) for slot in slots[index:]) for index in range(len(slots) + 1)]
-        self._layer_bytes = max(1, sums.piece_sums[-1] // max(1, sum(map(bool, sums.pieces))))
-        self._is_plain = (
-            len(slots) == 1 and slots[0].seconds_per_byte < ram_seconds_per_byte and slots[0].visit_seconds < 1e-3
-        )
-        """One GPU that is quicker than the RAM, and near: the more it holds the better."""
+        self._ledger, self._slots, self._ram = sums, slots, ram_seconds_per_byte
+        self._room_from = [0]
+        for slot in reversed(slots):
+            self._room_from.insert(0, self._room_from[0] + max(0, slot.room))
         self._dealt: dict[tuple[int, int], tuple[float, tuple[int, ...]]] = {}
 
-    def quickest(self, starts: Sequence[int]) -> tuple[float, Layout] | None:
-        """`starts` are the choices for the first place on a GPU, in rising order."""
-        best: tuple[float, tuple[int, ...]] = (math.inf, ())
-        fixed = self._ledger.fixed
-        for start in starts[bisect_left(starts, fixed[-1] - self._room_from[0], key=fixed.__getitem__) :]:
+    def quickest(self, starts: range) -> tuple[float, Layout] | None:
+        """`starts` are the choices for the first place on a GPU."""
+        least, bounds = math.inf, None
+        fixed, slots = self._ledger.fixed, self._slots
+        # No whole layer leaves the GPUs while an expert could instead, or while one near and quick GPU could hold it.
+        is_greedy = self._ledger.pieces.sums[-1] or (
+            len(slots) == 1 and slots[0].seconds_per_byte < self._ram and slots[0].visit_seconds < 1e-3
+        )
+        for start in range(bisect_left(fixed, fixed[-1] - self._room_from[0], starts.start), starts.stop):
             on_cpu = self._cpu_seconds(start)
-            if on_cpu >= best[0]:
+            if on_cpu >= least:
                 break
-            seconds, ends = self._best(0, start)
-            if on_cpu + seconds < best[0]:
-                best = (on_cpu + seconds, (start, *ends))
-            if best[1] and (self._ledger.piece_sums[-1] or self._is_plain):
-                break  # no whole layer leaves the GPUs while it could stay, or an expert could leave instead
-        return (best[0], self._layout(best[1])) if best[1] else None
+            seconds, ends = self._deal(0, start)
+            if on_cpu + seconds < least:
+                least, bounds = on_cpu + seconds, (start, *ends)
+                if is_greedy:
+                    break
+        return (least, self._layout(bounds)) if bounds else None
 
     def given(self, bounds: tuple[int, ...]) -> tuple[float, Layout] | None:
         """With the cuts fixed: `bounds` are each GPU's first place, then the end."""
         seconds = self._cpu_seconds(bounds[0]) + sum(map(self._run_seconds, self._slots, bounds, bounds[1:]))
         return (seconds, self._layout(bounds)) if seconds < math.inf else None
 
-    def _best(self, index: int, start: int) -> tuple[float, tuple[int, ...]]:
-        if (index, start) not in self._dealt:
-            self._dealt[index, start] = self._deal(index, start)
-        return self._dealt[index, start]
-
     def _deal(self, index: int, start: int) -> tuple[float, tuple[int, ...]]:
         """The least time for the places from `start` on the GPUs from `index`, and where each GPU's run ends."""
         sums = self._ledger
-        if sums.fixed[-1] - sums.fixed[start] > self._room_from[index]:
-            return math.inf, ()
+        if index == len(self._slots) - 1:
+            return self._run_seconds(self._slots[index], start, sums.places), (sums.places,)
         if index == len(self._slots):
             return 0.0 if start == sums.places else math.inf, ()
         best: tuple[float, tuple[int, ...]] = (math.inf, ())
         for end in self._ends(index, start):
-            later, ends = self._best(index + 1, end)
+            if (index, end) not in self._dealt:
+                self._dealt[index, end] = self._deal(index + 1, end)
+            later, ends = self._dealt[index, end]
             if later < best[0]:
                 seconds = later + self._run_seconds(self._slots[index], start, end)
                 if seconds < best[0]:
                     best = (seconds, (end, *ends))
         return best
 
-    def _ends(self, index: int, start: int) -> Iterator[int]:
+    def _ends(self, index: int, start: int) -> range:
         """Longest run first, so that the first of equal GPUs is the one that is used."""
-        fixed, room = self._ledger.fixed, self._slots[index].room
-        for end in range(self._ledger.places, start - 1, -1):
-            if fixed[-1] - fixed[end] > self._room_from[index + 1]:
-                return
-            if end == start or fixed[end] - fixed[start] <= room:
-                yield end
+        fixed = self._ledger.fixed
+        longest = max(start, bisect_right(fixed, fixed[start] + self._slots[index].room) - 1)
+        return range(longest, bisect_left(fixed, fixed[-1] - self._room_from[index + 1], start) - 1, -1)
 
     def _run_seconds(self, slot: Slot, start: int, end: int) -> float:
         if start == end:
             return 0.0
-        sums = self._ledger
-        fixed = sums.fixed[end] - sums.fixed[start]
-        if fixed > slot.room or slot.room <= 0:
+        sums, (_, room, seconds_per_byte, visit_seconds, crowding) = self._ledger, slot
+        fixed, pieces = sums.fixed[end] - sums.fixed[start], sums.pieces
+        if fixed > room or room <= 0:
             return math.inf
-        kept = sums.kept(start, end, slot.room - fixed)
-        spilled = sums.movable(start, end) - kept
+        movable = pieces.sums[end] - pieces.sums[start]
+        kept = movable if fixed + movable <= room else pieces.kept(start, end, room - fixed)
         return (
-            (sums.read[end] - sums.read[start] + kept * sums.piece_share) * slot.seconds_per_byte
-            + spilled * sums.piece_share * self._ram
-            + (1 + spilled / self._layer_bytes) * slot.visit_seconds
-            + (slot.crowding + _EVENNESS / slot.room) * (fixed + kept) ** 2
+            (sums.read[end] - sums.read[start] + kept * sums.piece_share) * seconds_per_byte
+            + (movable - kept) * sums.piece_share * self._ram
+            + (1 + (movable - kept) / pieces.usual_bytes) * visit_seconds
+            + (crowding + _EVENNESS / room) * (fixed + kept) ** 2
         )
 
     def _cpu_seconds(self, start: int) -> float:
         sums = self._ledger
-        return (sums.read[start] + sums.movable(0, start) * sums.piece_share) * self._ram
+        return (sums.read[start] + sums.pieces.sums[start] * sums.piece_share) * self._ram
 
     def _layout(self, bounds: tuple[int, ...]) -> Layout:
-        runs = [run for run in zip(self._slots, bounds, bounds[1:], strict=False) if run[1] < run[2]]
-        sums = self._ledger
-        spills = [sums.spill(start, end, sums.whole(start, end) - slot.room) for slot, start, end in runs]
-        return Layout(
-            spans=tuple((slot.gpu, start, end) for slot, start, end in runs),
-            in_ram=tuple(sorted(piece for spill in spills for piece in spill)),
-        )
+        sums, spans, spills = self._ledger, [], []
+        for slot, start, end in zip(self._slots, bounds, bounds[1:], strict=False):
+            if start < end:
+                spans.append((slot.gpu, start, end))
+                spills.append(sums.pieces.spill(start, end, sums.whole(start, end) - slot.room))
+        return Layout(tuple(spans), tuple(spills))

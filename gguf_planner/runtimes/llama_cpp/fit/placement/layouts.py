@@ -1,6 +1,7 @@
 """Layouts for given reserves, by arithmetic, within what was typed."""
 
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Literal
 
 from gguf_planner.core.usage import Estimate
@@ -30,65 +31,69 @@ def ledger_of(problem: Problem, outline: Estimate, aim: Aim, style: Style) -> La
     )
 
 
+class Leeway:
+    """What the flags leave to the search. It is the same for every quant."""
+
+    def __init__(self, problem: Problem, aim: Aim, margin: int) -> None:
+        self._problem, self.aim, flags, machine = problem, aim, problem.flags, problem.machine
+        self.takes_one = flags[args.SPLIT_MODE] == "none" and args.MAIN_GPU not in flags
+        self.gpus = listed_gpus(flags, machine) if self.takes_one else gpus_in_use(flags, machine)
+        self.is_split = types_split(flags) and not self.takes_one and len(self.gpus) > 1
+        self.skips_slow_gpus = aim == "fastest" and not types_layers(flags)
+        self.layers = flags.get(args.GPU_LAYERS, args.AUTO_LAYERS)
+        self.capacities = {gpu: gpu_capacity(machine.gpus[gpu], machine.host) for gpu in self.gpus}
+        self.rooms = {
+            gpu: (machine.gpus[gpu].total or _UNLIMITED if capacity is None else capacity) - margin
+            for gpu, capacity in self.capacities.items()
+        }
+        self._known_bounds: dict[int, tuple[int, ...]] = {}
+
+    def starts(self, places: int) -> range:
+        if self.layers == args.AUTO_LAYERS and self.aim in ("fastest", "most"):
+            return range(places + 1)
+        start = max(0, places - self.layers) if self.layers >= 0 else 0
+        return range(start, start + 1)
+
+    def bounds(self, start: int, places: int) -> tuple[int, ...]:
+        """Where llama.cpp cuts the places from `start` under the typed -ts."""
+        if start not in self._known_bounds:
+            placed = self._problem.outline(self._problem.flags.set(args.GPU_LAYERS, places - start))
+            devices = [layer.device for layer in placed.layers]
+            self._known_bounds[start] = tuple(accumulate(map(devices.count, self.gpus), initial=start))
+        return self._known_bounds[start]
+
+
 class Layouts:
     """The flags must leave a GPU in use."""
 
-    def __init__(self, problem: Problem, aim: Aim, style: Style, sums: LayerSums, paces: Paces, margin: int) -> None:
-        self._problem, self._aim, self._style, self._paces = problem, aim, style, paces
-        flags, machine = problem.flags, problem.machine
-        self._alone = flags[args.SPLIT_MODE] == "none" and args.MAIN_GPU not in flags
-        self.gpus = listed_gpus(flags, machine) if self._alone else gpus_in_use(flags, machine)
-        self.sums = sums
-        self._margin = margin
-        self._known_bounds: dict[int, tuple[int, ...]] = {}
+    def __init__(self, leeway: Leeway, style: Style, sums: LayerSums, paces: Paces) -> None:
+        self._leeway, self._style, self._paces = leeway, style, paces
+        self.gpus, self.sums = leeway.gpus, sums
 
     def quickest(self, reserves: Mapping[int, int]) -> tuple[float, Layout] | None:
         """`reserves` is what each GPU holds besides layers: buffers, overhead, projector, draft."""
-        flags, ram = self._problem.flags, self._paces.ram
-        slots = [self._slot(gpu, reserves[gpu]) for gpu in self.gpus]
-        if types_split(flags) and not self._alone and len(slots) > 1:
-            dealer = Dealer(self.sums, slots, ram)
-            return next(filter(None, (dealer.given(self._bounds(start)) for start in self._starts())), None)
-        if self._aim == "fastest" and not types_layers(flags):
+        leeway, sums, ram = self._leeway, self.sums, self._paces.ram
+        slots, starts = [self._slot(gpu, reserves[gpu]) for gpu in self.gpus], leeway.starts(sums.places)
+        if leeway.is_split:
+            dealer = Dealer(sums, slots, ram)
+            return next(filter(None, (dealer.given(leeway.bounds(start, sums.places)) for start in starts)), None)
+        if leeway.skips_slow_gpus:
             slots = [slot for slot in slots if slot.seconds_per_byte < ram]
-        groups = [[slot] for slot in slots] if self._alone else [slots]
-        found = filter(None, (Dealer(self.sums, group, ram).quickest(self._starts()) for group in groups))
+        if not leeway.takes_one:
+            return Dealer(sums, slots, ram).quickest(starts)
+        found = filter(None, (Dealer(sums, [slot], ram).quickest(starts) for slot in slots))
         return min(found, key=lambda pair: pair[0], default=None)
 
     def is_whole(self, layout: Layout) -> bool:
-        return layout.gpu_layers == self.sums.places and not layout.in_ram
+        return layout.gpu_layers == self.sums.places and layout.last_spilled is None
 
     def _slot(self, gpu: int, reserve: int) -> Slot:
-        machine, paces = self._problem.machine, self._paces
-        device = machine.gpus[gpu]
-        capacity = gpu_capacity(device, machine.host)
-        room = (device.total or _UNLIMITED if capacity is None else capacity) - self._margin - reserve
-        seconds = paces.gpus[gpu]
-        if self._aim == "most":
-            return Slot(gpu, room, min(seconds, paces.ram) / 1000, 0.0 if capacity else 1e-3)
+        leeway, paces = self._leeway, self._paces
+        room, seconds = leeway.rooms[gpu] - reserve, paces.gpus[gpu]
+        if leeway.aim == "most":
+            return Slot(gpu, room, min(seconds, paces.ram) / 1000, 0.0 if leeway.capacities[gpu] else 1e-3)
         if self._style == "spread":  # squares are least where the GPUs take equally long
             return Slot(gpu, room, 0.0, 0.0, paces.crowding(gpu) / max(1, self.sums.whole(0, self.sums.places)))
-        if capacity is None:  # room that cannot be checked is used last
+        if leeway.capacities[gpu] is None:  # room that cannot be checked is used last
             seconds = max(seconds, paces.ram / 2)
         return Slot(gpu, room, seconds, paces.visits[gpu])
-
-    def _starts(self) -> range:
-        places, typed = self.sums.places, self._problem.flags.get(args.GPU_LAYERS, args.AUTO_LAYERS)
-        if typed == args.AUTO_LAYERS and self._aim in ("fastest", "most"):
-            return range(places + 1)
-        start = max(0, places - typed) if typed >= 0 else 0
-        return range(start, start + 1)
-
-    def _bounds(self, start: int) -> tuple[int, ...]:
-        if start not in self._known_bounds:
-            self._known_bounds[start] = self._typed_bounds(start)
-        return self._known_bounds[start]
-
-    def _typed_bounds(self, start: int) -> tuple[int, ...]:
-        """Where llama.cpp cuts the places from `start` under the typed -ts."""
-        flags = self._problem.flags.set(args.GPU_LAYERS, self.sums.places - start)
-        devices = [layer.device for layer in self._problem.outline(flags).layers]
-        bounds = [start]
-        for gpu in self.gpus:
-            bounds.append(bounds[-1] + devices.count(gpu))
-        return tuple(bounds)

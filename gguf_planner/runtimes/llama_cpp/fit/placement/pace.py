@@ -1,22 +1,22 @@
 """A purpose's turn on a layout that has no estimate yet."""
 
-from collections import Counter
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.purpose import Turn
 from gguf_planner.core.usage import Estimate
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp.fit.placement.arrange import Layout
 from gguf_planner.runtimes.llama_cpp.fit.placement.layer_sums import LayerSums
-from gguf_planner.runtimes.llama_cpp.speed.layer_reads import Attention, attention_of
-from gguf_planner.runtimes.llama_cpp.speed.predict import seconds_of
-from gguf_planner.runtimes.llama_cpp.speed.rates import PCI_EXPRESS, rates_of
+from gguf_planner.runtimes.llama_cpp.speed.layer_reads import Attention, attentions_of
+from gguf_planner.runtimes.llama_cpp.speed.predict import seconds_of_each
+from gguf_planner.runtimes.llama_cpp.speed.rates import PCI_EXPRESS, host_rate, rates_of
 from gguf_planner.runtimes.llama_cpp.speed.run import Run
 from gguf_planner.runtimes.llama_cpp.speed.timing import Timing, any_timing_of
-from gguf_planner.runtimes.llama_cpp.speed.workload import Tally, Work
+from gguf_planner.runtimes.llama_cpp.speed.workload import NO_WORK, Work, summed
 
 
 class Paces(NamedTuple):
@@ -38,6 +38,7 @@ class Clock:
         """`outline` has every layer on a GPU, if there is one."""
         self._problem, self._outline = problem, outline
         self._timing = any_timing_of(problem.model_set.model, outline, problem.machine, problem.flags)
+        self._rates = rates_of(problem.machine)
 
     @property
     def works(self) -> bool:
@@ -47,7 +48,7 @@ class Clock:
     def paces(self, turn: Turn) -> Paces:
         """Between GPUs the whole turn counts. A GPU with no figure, or one that shares the RAM, is the quicker."""
         machine = self._problem.machine
-        *rates, host = rates_of(machine)
+        *rates, host = self._rates
         ram, seconds = host.seconds_per_byte, [rate.seconds_per_byte for rate in rates]
         if self._timing and len(set(seconds)) > 1:
             turns = [self._alone(self._timing, gpu, turn) for gpu in range(len(rates))]
@@ -65,96 +66,87 @@ class Clock:
         """`settings` are fields of the Run. `paged` bytes do not fit in RAM."""
         assert self._timing
         run, works = self._timing.run, self._works(layout, sums)
-        share = run.active_share
-        reads = [work.bytes_read(share) for work in works]
+        reads = [work.bytes_read(run.active_share) for work in works]
         return replace(
             run,
-            rates=rates_of(self._problem.machine, gpu_share=1 - reads[-1] / (sum(reads) or 1)),
+            rates=(*self._rates[:-1], host_rate(self._problem.machine, 1 - reads[-1] / (sum(reads) or 1))),
             works=tuple(works),
-            busy=tuple(index for index, read in enumerate(reads) if read or works[index].attention),
-            paged_share=min(1.0, paged / (works[-1].bytes_read(1.0) or 1)),
+            busy=tuple([index for index, read in enumerate(reads) if read or works[index].attention]),
+            paged_share=paged and min(1.0, paged / (works[-1].bytes_read(1.0) or 1)),
             **settings,
         )
 
-    def seconds(self, run: Run, turn: Turn) -> float:
+    def seconds(self, runs: Sequence[Run], turn: Turn) -> list[float]:
+        """The runs differ only in how they read a prompt."""
         assert self._timing
-        return seconds_of(replace(self._timing, run=run), turn, self._problem.users)
+        return seconds_of_each([replace(self._timing, run=run) for run in runs], turn, self._problem.users)
 
     @cached_property
     def _parts(self) -> tuple[Work, Work]:
         """What a layout deals out, and what the typed flags keep in RAM."""
-        *gpus, host = self._timing.run.works if self._timing else (Work(),)
-        dealt = Work()
-        for work in gpus:
-            _add(dealt, work)
+        *gpus, host = self._timing.run.works if self._timing else (NO_WORK,)
+        dealt = summed(gpus)
         return (dealt, host) if dealt.layers else (host, dealt)
 
     @cached_property
-    def _attending(self) -> dict[Attention, list[int]]:
-        """For each shape, how many of the first n places have it. Sliding and full layers cost very differently."""
-        model = self._problem.model_set.model
-        shapes = [attention_of(model, layer.index, layer.cache) for layer in self._outline.layers[:-1]]
-        return {shape: [0, *accumulate(each == shape for each in shapes)] for shape in self._parts[0].attention}
+    def _attending(self) -> list[tuple[Attention, float, list[int]]]:
+        """Each shape, its layers for each place that has it, and how many of the first n places do."""
+        shapes = attentions_of(self._problem.model_set.model, self._outline.layers[:-1])
+        counted = ((*pair, [0, *accumulate([each == pair[0] for each in shapes])]) for pair in self._parts[0].attention)
+        return [(shape, layers / (counts[-1] or 1), counts) for shape, layers, counts in counted]
 
     def _alone(self, timing: Timing, device: int, turn: Turn, offloads_to: int | None = None) -> float:
-        works = tuple(self._parts[0] if index == device else Work() for index in range(len(timing.run.works)))
-        rates = rates_of(self._problem.machine)
-        run = replace(timing.run, rates=rates, works=works, busy=(device,), offloads_to=offloads_to, paged_share=0.0)
-        return self.seconds(run, turn)
+        works = tuple(self._parts[0] if index == device else NO_WORK for index in range(len(timing.run.works)))
+        run = replace(
+            timing.run, rates=self._rates, works=works, busy=(device,), offloads_to=offloads_to, paged_share=0
+        )
+        return self.seconds([run], turn)[0]
 
     def _in_ram(self, timing: Timing, turn: Turn) -> float:
         return self._alone(timing, len(timing.run.works) - 1, turn, timing.run.offloads_to)
 
     def _works(self, layout: Layout, sums: LayerSums) -> list[Work]:
-        (dealt, kept), host = self._parts, len(self._problem.machine.gpus)
-        works = [Work() for _ in range(host)]
-        works.append(self._share(sums, 0, layout.spans[0][1] if layout.spans else sums.places))
-        _add(works[host], kept)
-        for gpu, start, end in layout.spans:
+        dealt, kept = self._parts
+        works, first = [NO_WORK] * len(self._rates), layout.spans[0][1] if layout.spans else sums.places
+        in_ram = [self._share(sums, 0, first)] if first else []
+        for (gpu, start, end), spill in zip(layout.spans, layout.spills, strict=True):
             works[gpu] = self._share(sums, start, end)
-            if moved := [piece for piece in layout.in_ram if start <= piece.layer < end]:
-                source, target = (
-                    each.experts if dealt.experts.bytes else each.dense for each in (works[gpu], works[host])
-                )
-                _move(sum([piece.bytes for piece in moved]), source, target)
-                works[host].routed_layers += len({piece.layer for piece in moved})
+            if spill.bytes:
+                works[gpu], moved = _parted(works[gpu], spill.bytes, spill.layers, routed=bool(dealt.expert_bytes))
+                in_ram.append(moved)
+        if kept != NO_WORK:
+            in_ram.append(kept)
+        works[-1] = in_ram[0] if len(in_ram) == 1 else summed(in_ram)
         return works
 
     def _share(self, sums: LayerSums, start: int, end: int) -> Work:
         """That of the places from `start` to `end`."""
-        whole, blocks = self._parts[0], max(1, sums.places - 1)
-        layers, routed = max(0, min(end, blocks) - start), bool(whole.experts.bytes)
-        dense = sums.dense(start, end, routed=routed) / (sums.dense(0, blocks, routed=routed) or 1)
-        experts = sums.movable(start, end) / sums.piece_sums[-1] if sums.piece_sums[-1] else layers / blocks
-        attention: dict[Attention, Any] = {
-            shape: whole.attention[shape] * (counts[start + layers] - counts[start]) / (counts[-1] or 1)
-            for shape, counts in (self._attending.items() if layers else ())
-        }
+        dense_bytes, dense, expert_bytes, experts, output_bytes, output, layers, routed_layers, _ = self._parts[0]
+        blocks, weights, movable = max(1, sums.places - 1), sums.weights, sums.pieces.sums
+        first, last, has_output = min(start, sums.places - 1), min(end, sums.places - 1), end == sums.places
+        of_layers, pieces = (last - first) / blocks, not expert_bytes
+        of_dense = (weights[last] - weights[first] + pieces * (movable[last] - movable[first])) / (
+            weights[-2] + pieces * movable[-2] or 1
+        )
+        of_experts = (movable[end] - movable[start]) / movable[-1] if movable[-1] else of_layers
+        attending = self._attending if first < last else ()
         return Work(
-            dense=_part(whole.dense, dense),
-            experts=_part(whole.experts, experts),
-            output=_part(whole.output, start < end == sums.places),
-            attention=Counter(attention),
-            layers=round(whole.layers * layers / blocks),
-            routed_layers=round(whole.routed_layers * layers / blocks),
+            dense_bytes * of_dense,
+            dense * of_dense,
+            expert_bytes * of_experts,
+            experts * of_experts,
+            output_bytes * has_output,
+            output * has_output,
+            round(layers * (last - first) / blocks),
+            round(routed_layers * (last - first) / blocks),
+            tuple([(shape, each * (counts[last] - counts[first])) for shape, each, counts in attending]),
         )
 
 
-def _part(tally: Tally, share: float) -> Tally:
-    return Tally(tally.bytes * share, tally.weights * share)
-
-
-def _add(total: Work, work: Work) -> None:
-    for tally, part in ((total.dense, work.dense), (total.experts, work.experts), (total.output, work.output)):
-        tally.bytes += part.bytes
-        tally.weights += part.weights
-    if work.attention:
-        total.attention += work.attention
-    total.layers += work.layers
-    total.routed_layers += work.routed_layers
-
-
-def _move(size: int, source: Tally, target: Tally) -> None:
-    moved = _part(source, min(1.0, size / (source.bytes or 1)))
-    source.bytes, source.weights = source.bytes - moved.bytes, source.weights - moved.weights
-    target.bytes, target.weights = target.bytes + moved.bytes, target.weights + moved.weights
+def _parted(work: Work, size: int, layers: int, *, routed: bool) -> tuple[Work, Work]:
+    """What is left on a GPU, and what is in RAM: `size` bytes of the experts, or else of the dense weights."""
+    dense_bytes, dense, expert_bytes, experts, *rest = work
+    share = min(1.0, size / ((expert_bytes if routed else dense_bytes) or 1))
+    moved = (0, 0, expert_bytes * share, experts * share) if routed else (dense_bytes * share, dense * share, 0, 0)
+    left = dense_bytes - moved[0], dense - moved[1], expert_bytes - moved[2], experts - moved[3]
+    return Work._make((*left, *rest)), Work(*moved, 0, 0, 0, layers)

@@ -89,9 +89,9 @@ def _badness(plan: Plan) -> tuple[int, ...]:
 
 def _by_ladder(problem: Problem, cancel: Cancel) -> Plan:
     """Where GPUs share each layer, sums by layer say nothing: bisect over experts moved, then layers moved."""
-    flags, blocks = problem.flags, reads_of(problem.model_set.model).blocks
-    ladder = [flags]
-    if any(block.expert_pieces for block in blocks) and not flags.only(*OVERRIDING).entries:
+    flags, reads = problem.flags, reads_of(problem.model_set.model)
+    ladder, blocks = [flags], reads.blocks
+    if reads.has_experts and not flags.only(*OVERRIDING).entries:
         ladder += [flags.set(args.N_CPU_MOE, count) for count in range(1, len(blocks))]
     if not types_layers(flags):
         ladder += [ladder[-1].set(args.GPU_LAYERS, count) for count in reversed(range(len(blocks)))]

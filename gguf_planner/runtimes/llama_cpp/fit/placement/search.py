@@ -8,7 +8,7 @@ from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.args.meaning import overrides
 from gguf_planner.runtimes.llama_cpp.fit.placement.arrange import Layout
-from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import Aim, Layouts, Style, ledger_of
+from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import Aim, Layouts, Leeway, Style, ledger_of
 from gguf_planner.runtimes.llama_cpp.fit.placement.pace import Clock
 from gguf_planner.runtimes.llama_cpp.fit.placement.spelling import NO_PIPELINE, keep_in_ram, spell
 from gguf_planner.runtimes.llama_cpp.fit.wishes import turn_in
@@ -33,7 +33,7 @@ class Search:
         outline = problem.outline(problem.flags.set(args.GPU_LAYERS, args.ALL_LAYERS))
         self._ledger = ledger_of(problem, outline, aim, style)
         paces = Clock(problem, outline).paces(turn_in(problem, outline.context))
-        self._layouts = Layouts(problem, aim, style, self._ledger, paces, margin_for(outline, problem.margin))
+        self._layouts = Layouts(Leeway(problem, aim, margin_for(outline, problem.margin)), style, self._ledger, paces)
         self._least_reserves = {gpu: outline.devices[gpu].overhead or 0 for gpu in self._layouts.gpus}
         self._highest_reserves = self._least_reserves
         self._spare_idle_gpus = False
@@ -78,10 +78,9 @@ class Search:
         if not layers:
             return self._problem.flags
         start = layers[0].index
-        pieces = tuple(piece for place in self._ledger.pieces[start:] for piece in place)
         ends = {layer.device: layer.index + 1 for layer in layers}
         spans = tuple(zip(ends, (start, *ends.values()), ends.values(), strict=False))
-        return self._spell(Layout(spans, pieces))
+        return self._spell(Layout(spans, tuple(self._ledger.pieces.all_of(first, end) for _, first, end in spans)))
 
     def _first_reserves(self, hint: Reserves | None) -> dict[int, int]:
         """A hint may be too large, so it must not rule out a whole offload, which needs less compute, or a GPU."""

@@ -99,12 +99,13 @@ def _with_split(flags: Flags, layout: Layout, machine: Machine, spare_idle_gpus:
 
 def _with_pieces_in_ram(flags: Flags, layout: Layout, sums: LayerSums, build: int) -> Flags:
     stems: defaultdict[int, list[str]] = defaultdict(list)
-    for piece in layout.in_ram:
+    in_ram = sorted(piece for spill in layout.spills for piece in sums.pieces.of(spill))
+    for piece in in_ram:
         stems[piece.layer].append(piece.stem)
     if not stems:
         return flags
-    whole = {layer for layer, moved in stems.items() if len(moved) == len(sums.pieces[layer])}
-    experts = layout.in_ram[0].stem.endswith("exps")
+    whole = {layer for layer, moved in stems.items() if len(moved) == len(sums.pieces.by_place[layer])}
+    experts = in_ram[0].stem.endswith("exps")
     counting = args.N_CPU_MOE if experts else args.N_CPU_FFN
     may_count = counting.accepted_by(build) and not flags.only(*OVERRIDING).entries
     if leading := _leading_layers(whole, layout, sums) if may_count else 0:
@@ -123,7 +124,7 @@ def _leading_layers(whole: set[int], layout: Layout, sums: LayerSums) -> int:
     for layer in range(layout.spans[0][1], sums.places):
         if layer in whole:
             leading = layer + 1
-        elif sums.pieces[layer]:
+        elif sums.pieces.by_place[layer]:
             break
     return leading
 

@@ -83,7 +83,7 @@ def options(problem: Problem, outline: Estimate, turn: Turn, aim: Aim, room: Roo
     """One that takes one slot also stands for the same with the usual slots."""
     flags, gpus = problem.flags, gpus_in_use(problem.flags, problem.machine)
     one_slot = room != "ample" and may_take_one_slot(problem, outline)
-    is_dense = not any(block.expert_pieces for block in reads_of(problem.model_set.model).blocks)
+    is_dense = not reads_of(problem.model_set.model).has_experts
     splits = room == "short" and is_dense and bool(gpus) and aim == "fastest" and not types_layers(flags)
     styles: tuple[Style, ...] = ("plain", "feed-forward") if splits else ("plain",)
     sizes = _micro_batches(problem, turn, outline.context or 0)

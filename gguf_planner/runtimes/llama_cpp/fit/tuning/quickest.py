@@ -6,29 +6,21 @@ search with the engine, each step only while it might still matter.
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from gguf_planner.core.cancel import NEVER, Cancel
 from gguf_planner.core.errors import UsageError
+from gguf_planner.core.frozen import replace
 from gguf_planner.runtimes.base import Problem
-from gguf_planner.runtimes.llama_cpp import args
-from gguf_planner.runtimes.llama_cpp.args.meaning import OVERRIDING
-from gguf_planner.runtimes.llama_cpp.fit.explicit import splits_layers, types_layers, types_split
+from gguf_planner.runtimes.llama_cpp.fit.explicit import splits_layers
 from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import Aim
 from gguf_planner.runtimes.llama_cpp.fit.placement.placing import best_plan, leaves_a_gpu_out
 from gguf_planner.runtimes.llama_cpp.fit.placement.spelling import in_order
-from gguf_planner.runtimes.llama_cpp.fit.tuning.options import (
-    Extra,
-    Option,
-    Room,
-    options,
-    pinnable,
-    smaller_micro_batches,
-)
-from gguf_planner.runtimes.llama_cpp.fit.tuning.rough import DOES_NOT_FIT, Rough
-from gguf_planner.runtimes.llama_cpp.fit.tuning.scales import Scales
+from gguf_planner.runtimes.llama_cpp.fit.tuning.options import Extra, Option, Room, pinnable
+from gguf_planner.runtimes.llama_cpp.fit.tuning.rough import Rough
+from gguf_planner.runtimes.llama_cpp.fit.tuning.scales import DOES_NOT_FIT, Scales
 from gguf_planner.runtimes.llama_cpp.fit.tuning.sketch import sketch_of
 from gguf_planner.runtimes.llama_cpp.fit.wishes import turn_in
 from gguf_planner.runtimes.llama_cpp.speed.predict import seconds_of
@@ -93,7 +85,7 @@ class Solver:
 
     @cached_property
     def _usual(self) -> Rough:
-        return Rough(self.problem, Option(), self._scales)
+        return Rough(self.problem, self._scales.candidates(self.problem).usual, self._scales)
 
 
 def quickest(problem: Problem, cancel: Cancel, aim: Aim = "fastest", *, confirmed: bool = True) -> Plan:
@@ -112,7 +104,8 @@ def turn_of(problem: Problem, plan: Plan) -> float:
 class _Contest:
     def __init__(self, problem: Problem, scales: Scales, aim: Aim, cancel: Cancel) -> None:
         self._problem, self._scales, self._aim, self._cancel = problem, scales, aim, cancel
-        self._usual = Rough(problem, Option(), scales)
+        self._candidates = scales.candidates(problem)
+        self._usual = Rough(problem, self._candidates.usual, scales)
 
     def winner(self, confirmed: bool) -> Plan:
         """No flag is spent on a plan that would not run, and no GPU is idle while weights page."""
@@ -143,7 +136,7 @@ class _Contest:
                 return trial.plans[extra]
             elif plan := self._forecast_plan(rough, extra, _floor(trials), confirmed):
                 return plan
-            elif self._is_plain and not trial.plans and rough.sharpen():
+            elif self._candidates.are_sampled and not trial.plans and rough.sharpen():
                 self._sample(trial, rough)
             elif sum(len(each.plans) for each in trials) < _MOST_MEASURED:
                 self._measure(trial, rough, extra)
@@ -155,18 +148,17 @@ class _Contest:
 
     def _others(self, usual: _Trial, guide: Rough, room: Room) -> list[_Trial]:
         """A smaller micro-batch only saves memory, so it is tried on the quickest alone, and while it costs little."""
-        problem, outline, turn = self._problem, self._usual.outline, self._usual.turn
 
         def guessed(option: Option) -> _Trial:
             return usual if option == Option() else _Trial(option, *self._guess(option, guide))
 
-        trials = list(map(guessed, options(problem, outline, turn, self._aim, room)))
+        trials = list(map(guessed, self._candidates.options(room)))
         parents = [trial for trial in trials if not trial.option.ubatch]
         # Buffers that fit nowhere, or barely, say little of the others'.
         is_blind = guide.likely is None or 0 < guide.likely.layout.gpu_layers <= _BARELY
         near = math.inf if is_blind else _A_LAYER * _floor([usual, *parents])
         parents = [trial for trial in parents if _floor([trial]) <= near or trial.option.style == "spread"]
-        for size in smaller_micro_batches(problem, turn) if room != "ample" else ():
+        for size in self._candidates.smaller_micro_batches if room != "ample" else ():
             pairs = [(parent, guessed(parent.option._replace(ubatch=size))) for parent in parents]
             trials += [child for _, child in pairs]
             parents = [new for old, new in pairs if is_blind or _floor([new]) < WORTH_A_FLAG * _floor([old])]
@@ -175,7 +167,7 @@ class _Contest:
 
     def _guess(self, option: Option, guide: Rough) -> tuple[Rough | None, dict[Extra, float]]:
         with suppress(UsageError):  # llama.cpp would refuse it
-            rough = Rough(self._problem, option, self._scales)
+            rough = Rough(self._problem, self._candidates[option], self._scales)
             return rough, rough.guessed(guide)
         return None, {}
 
@@ -201,7 +193,7 @@ class _Contest:
 
     def _forecast_plan(self, rough: Rough, extra: Extra, floor: float, confirmed: bool) -> Plan | None:
         """None where the forecast may be wrong, or may waste too much."""
-        if not (self._is_plain and rough.safe and rough.safe.is_sure):
+        if not (self._candidates.are_sampled and rough.safe and rough.safe.is_sure):
             return None
         forecasts = filter(None, (rough.rounded(rough.safe), rough.safe))
         safe = next((each for each in forecasts if each.seconds.get(extra, math.inf) <= CLOSE_ENOUGH * floor), None)
@@ -228,12 +220,6 @@ class _Contest:
 
     def _holds(self, plan: Plan, extra: Extra) -> bool:
         return not extra.pinned or (bool(plan.verdict.fits) and plan.estimate.host.total <= pinnable(self._problem))
-
-    @cached_property
-    def _is_plain(self) -> bool:
-        """A sample stands only for placements that the search wrote."""
-        flags = self._problem.flags
-        return not (types_layers(flags) or types_split(flags) or flags.only(*OVERRIDING, args.MOE_CACHE).entries)
 
 
 def _floor(trials: list[_Trial]) -> float:

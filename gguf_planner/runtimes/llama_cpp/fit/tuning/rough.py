@@ -1,9 +1,7 @@
 """One option's layout and turn, by arithmetic on a sample's buffers."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,35 +9,25 @@ from gguf_planner.core.errors import UsageError
 from gguf_planner.core.units import MIB
 from gguf_planner.flags.flags import Flags
 from gguf_planner.runtimes.base import Problem
-from gguf_planner.runtimes.llama_cpp import args
-from gguf_planner.runtimes.llama_cpp.args.meaning import OVERRIDING, load_mode
-from gguf_planner.runtimes.llama_cpp.context.resolve import DEFAULT_BATCH, DEFAULT_UBATCH
-from gguf_planner.runtimes.llama_cpp.fit.explicit import gpus_in_use
+from gguf_planner.runtimes.llama_cpp.context.resolve import DEFAULT_UBATCH
 from gguf_planner.runtimes.llama_cpp.fit.placement.arrange import Layout
-from gguf_planner.runtimes.llama_cpp.fit.placement.layer_sums import total_bytes
 from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import Layouts
 from gguf_planner.runtimes.llama_cpp.fit.placement.spelling import NO_PIPELINE, keep_in_ram, spell
-from gguf_planner.runtimes.llama_cpp.fit.tuning.options import LONG_BATCH, Extra, Option, Room
-from gguf_planner.runtimes.llama_cpp.fit.tuning.scales import Scales
+from gguf_planner.runtimes.llama_cpp.fit.tuning.candidates import Candidate
+from gguf_planner.runtimes.llama_cpp.fit.tuning.options import Extra, Room
+from gguf_planner.runtimes.llama_cpp.fit.tuning.scales import Scales, Times
 from gguf_planner.runtimes.llama_cpp.fit.tuning.sketch import (
     SPLIT,
     Borrowed,
     Doubt,
     Kind,
     beside_layers,
-    borrower,
     doubt_of,
     own_doubt,
     sample_flags,
-    settings_of,
 )
-from gguf_planner.runtimes.llama_cpp.fit.wishes import turn_in
 from gguf_planner.runtimes.llama_cpp.loader.weights import maps_span
-from gguf_planner.runtimes.llama_cpp.speed.placed import READ_INTO_RAM
-from gguf_planner.runtimes.llama_cpp.speed.run import Run
 
-DOES_NOT_FIT = 1e6
-"""A factor on the turn, which puts what pages or lacks its margin after all that fits."""
 _RAM_DOUBT = 64 * MIB
 _NO_LAYERS = Layout((), ())
 _ORDER: tuple[Kind, ...] = ("whole", "one copy", *SPLIT, "cpu")
@@ -50,7 +38,6 @@ class Forecast(NamedTuple):
     kind: Kind
     seconds: dict[Extra, float]
     is_cramped: bool
-    """A GPU is in use and some weights are in RAM, or the RAM is short."""
     is_sure: bool
     """The sample stands for this layout."""
     likely_extra: int = 0
@@ -58,25 +45,21 @@ class Forecast(NamedTuple):
 
 
 class Rough:
-    def __init__(self, problem: Problem, option: Option, scales: Scales) -> None:
-        self._scales, flags = scales, option.flags(problem)
-        self._problem = problem if flags is problem.flags else problem.with_flags(flags)
-        self._settings = settings_of(flags)
-        self.outline, self._caches, self._bare, self._sample = scales.gauge.setup(self._settings)
-        self.turn = turn_in(self._problem, self.outline.context)
-        self._sums = scales.ledger(option.style, self._caches)
-        self._batch = max(1, flags.get(args.BATCH, DEFAULT_BATCH))
-        self._ubatch = min(self._batch, flags.get(args.UBATCH, DEFAULT_UBATCH) or self._batch)
-        self._gpus, self._borrower = gpus_in_use(flags, problem.machine), borrower(flags, problem.machine)
-        paces = scales.paces(self.turn)
-        self._layouts = Layouts(self._problem, scales.aim, option.style, self._sums, paces, scales.margin)
+    def __init__(self, problem: Problem, candidate: Candidate, scales: Scales) -> None:
+        """`problem` lacks the candidate's option."""
+        self._problem, self._candidate, self._scales = problem, candidate, scales
+        self._caches, self._bare, self._sample = candidate.caches, candidate.bare, candidate.sample
+        turn, _, self._ubatch, self._gpus = candidate.pacing[:4]
+        self._sums = scales.ledger(style := candidate.option.style, self._caches)
+        self._layouts = Layouts(candidate.leeway, style, self._sums, scales.paces(turn))
         self._own_reserves: dict[Kind, list[int]] = {}
-        self._times: dict[tuple[Layout, bool, int, bool], tuple[dict[Extra, float], bool]] = {}
+        self._bare_layout = self._layout({gpu: self._bare[gpu] for gpu in self._layouts.gpus})
+        """The most that the room allows with no buffers at all."""
 
     @property
     def least_layers(self) -> int:
         """On the GPUs, for a plan that keeps its cache there."""
-        typed = self._problem.flags.get(args.GPU_LAYERS, -1)
+        typed = self._candidate.leeway.layers
         return 0 if not self._gpus else self._sums.places if typed < 0 else min(typed, self._sums.places)
 
     @cached_property
@@ -105,7 +88,7 @@ class Rough:
         if not (safe and safe.is_sure and safe.kind in SPLIT) or safe.kind in self._own_reserves:
             return False
         try:
-            own = problem.estimate(sample_flags(problem, self._settings, safe.kind, self._scales.gauge.alike))
+            own = problem.estimate(sample_flags(problem, self._candidate.settings, safe.kind, self._scales.gauge.alike))
         except UsageError:  # the search may find a placement that llama.cpp takes
             return False
         self._own_reserves[safe.kind] = beside_layers(own)
@@ -126,17 +109,17 @@ class Rough:
 
     @property
     def room(self) -> Room:
-        likely, paces = self.likely, self._scales.paces(self.turn).gpus
+        likely, paces = self.likely, self._scales.paces(self._candidate.pacing.turn).gpus
         if likely is None or likely.is_cramped or likely.kind == "one copy":
             return "short"
         return "uneven" if len({paces[gpu] for gpu, _, _ in likely.layout.spans}) > 1 else "ample"
 
     def rounded(self, forecast: Forecast) -> Forecast | None:
         """With whole layers' pieces in RAM, which one count can name without an -ot."""
-        layout = forecast.layout
-        if len(layout.spans) != 1 or not layout.in_ram:
+        spans, spills = forecast.layout
+        if len(spans) != 1 or not spills[0].bytes:
             return None
-        layout = layout._replace(in_ram=self._sums.leading(layout.spans[0][1], total_bytes(layout.in_ram)))
+        layout = Layout(spans, (self._sums.pieces.leading(spans[0][1], spills[0].bytes),))
         if self._kind(layout) != forecast.kind:
             return None
         host = self._sample(forecast.kind).reserves[-1] + _RAM_DOUBT
@@ -145,22 +128,16 @@ class Rough:
 
     def is_irregular(self, forecast: Forecast) -> bool:
         """Whether it may leave holes that no sample has."""
-        layout, moved = forecast.layout, Counter(piece.layer for piece in forecast.layout.in_ram)
-        is_divided = any(count < len(self._sums.pieces[layer]) for layer, count in moved.items())
-        is_mixed = forecast.kind == "layers" and (bool(moved) or self._ubatch > DEFAULT_UBATCH)
-        return forecast.kind in SPLIT and (len(layout.spans) > 1 or is_divided or is_mixed)
+        spans, spills = layout = forecast.layout
+        is_mixed = forecast.kind == "layers" and (layout.last_spilled is not None or self._ubatch > DEFAULT_UBATCH)
+        return forecast.kind in SPLIT and (len(spans) > 1 or any(spill.part for spill in spills) or is_mixed)
 
     def spelled(self, forecast: Forecast) -> Flags:
-        problem = self._problem
+        problem = self._problem.with_flags(self._candidate.option.flags(self._problem))
         if not forecast.layout.spans:
             return problem.flags
         flags = spell(forecast.layout, self._sums, problem)
         return keep_in_ram(flags, NO_PIPELINE) if forecast.kind == "one copy" else flags
-
-    @cached_property
-    def _bare_layout(self) -> Layout | None:
-        """The most that the room allows with no buffers at all."""
-        return self._layout({gpu: self._bare[gpu] for gpu in self._layouts.gpus})
 
     def _least_buffers(self, kind: Kind) -> Sequence[int]:
         """For another option, which may reach this kind of placement."""
@@ -171,7 +148,7 @@ class Rough:
         return self._sample(self.likely.kind).buffers
 
     def _doubt(self, kind: Kind, gpu: int | None) -> Doubt:
-        scales, sample, borrows = self._scales, self._sample(kind), gpu == self._borrower
+        scales, sample, borrows = self._scales, self._sample(kind), gpu == self._candidate.borrower
         if gpu is not None and (own := self._own_reserves.get(kind)):
             return own_doubt(own[gpu] - sample.reserves[gpu], scales.unsampled * borrows, self._ubatch)
         borrowed = Borrowed(scales.piece, scales.larger_by, self._caches.largest // 2) if borrows else Borrowed()
@@ -193,7 +170,11 @@ class Rough:
         if not self._gpus:
             yield "cpu"
         elif layout := self._bare_layout:
-            several, has_pieces, alike = bool(self._gpus[1:]), bool(self._sums.piece_sums[-1]), self._scales.gauge.alike
+            several, has_pieces, alike = (
+                bool(self._gpus[1:]),
+                bool(self._sums.pieces.sums[-1]),
+                self._scales.gauge.alike,
+            )
             possible = {
                 "one copy": several,
                 "first pieces": has_pieces and alike and not several,
@@ -206,8 +187,7 @@ class Rough:
     def _kind(self, layout: Layout) -> Kind:
         if not layout.spans:
             return "cpu"
-        moved = [piece.layer for piece in layout.in_ram[-1:]]
-        return self._scales.gauge.kind_of(self._sums.places - layout.gpu_layers, moved, len(self._gpus))
+        return self._scales.gauge.kind_of(layout.spans[0][1], layout.last_spilled, len(self._gpus))
 
     def _forecast(self, *, safe: bool) -> Forecast | None:
         for kind in self._kinds():
@@ -218,7 +198,7 @@ class Rough:
                 host = sample.reserves[-1] + (_RAM_DOUBT if safe else -_RAM_DOUBT)
                 seconds, is_cramped = self._seconds(layout, reserves, host, pipelines=kind == "whole")
                 is_sure = found == {"one copy": "whole"}.get(kind, kind) and self._is_like_the_sample(layout, kind)
-                likely = self._doubt(kind, self._borrower).likely
+                likely = self._doubt(kind, self._candidate.borrower).likely
                 return Forecast(layout, kind, seconds, is_cramped, is_sure and not sample.aborts, likely)
         return None
 
@@ -227,50 +207,19 @@ class Rough:
         if kind in SPLIT and maps_span(problem.flags, problem.machine, problem.build):
             return False
         if kind == "layers":  # a cache in RAM is copied too
-            in_ram = self.outline.layers[: layout.spans[0][1]]
+            in_ram = self._candidate.outline.layers[: layout.spans[0][1]]
             if all(layer.cache_bytes < self._caches.largest for layer in in_ram):
                 return False
         return tuple(gpu for gpu, _, _ in layout.spans) == self._gpus
 
-    def _seconds(
-        self, layout: Layout, reserves: dict[int, int], host: int, *, pipelines: bool
-    ) -> tuple[dict[Extra, float], bool]:
-        """With whether it is cramped. `host` is the RAM's reserve."""
-        scales, sums, machine = self._scales, self._sums, self._problem.machine
-        held = layout.held(sums)
-        needed = host + scales.always_in_ram + sums.whole(0, sums.places) - sum(held.values()) + sums.cached_in_ram
-        gpus = [(machine.gpus[gpu], size + reserves[gpu]) for gpu, size in held.items()]
-        shared = sum(max(0, size - gpu.carved_out) for gpu, size in gpus if gpu.unified)
+    def _seconds(self, layout: Layout, reserves: dict[int, int], host: int, *, pipelines: bool) -> Times:
+        """`host` is the RAM's reserve."""
+        scales, sums, machine, shared = self._scales, self._sums, self._problem.machine, 0
+        needed = host + scales.always_in_ram + sums.whole(0, sums.places) + sums.cached_in_ram
+        for gpu, size in layout.held(sums).items():
+            needed -= size
+            if machine.gpus[gpu].unified:
+                shared += max(0, size + reserves[gpu] - machine.gpus[gpu].carved_out)
         paged = 0 if machine.host.free is None else max(0, needed + shared - machine.host.free)
-        key = layout, pipelines, paged, scales.may_pin and needed <= scales.pinnable
-        if key not in self._times:
-            self._times[key] = self._timed(*key)
-        return self._times[key]
-
-    def _timed(self, layout: Layout, pipelines: bool, paged: int, may_pin: bool) -> tuple[dict[Extra, float], bool]:
-        scales, run = self._scales, self._run(layout, paged, pipelines=pipelines)
-        runs, is_split = {Extra(): run}, bool(layout.spans) and len(self._problem.machine.gpus) in run.busy
-        if may_pin and is_split:
-            runs[Extra(pinned=True)] = replace(run, pinned=True)
-        if run.pipelined and args.BATCH not in self._problem.flags and self.turn.prompt > self._batch:
-            runs[Extra(long_batch=True)] = replace(run, batch=LONG_BATCH)
-        penalty = DOES_NOT_FIT if paged else 1
-        seconds = {extra: penalty * scales.clock.seconds(each, self.turn) for extra, each in runs.items()}
-        return seconds, is_split or bool(paged)
-
-    def _run(self, layout: Layout, paged: int, *, pipelines: bool) -> Run:
-        cards, flags = self._problem.machine.gpus, self._problem.flags
-        used = [gpu for gpu, _, _ in layout.spans]
-        local = [gpu for gpu in (self._gpus if used[1:] else used) if cards[gpu].kind == "gpu"]
-        first = local[0] if local and flags[args.OP_OFFLOAD] is not False else None
-        is_plain = pipelines and self._layouts.is_whole(layout) and not flags.only(*OVERRIDING).entries
-        return self._scales.clock.run_of(
-            layout,
-            self._sums,
-            paged,
-            batch=self._batch,
-            micro_batch=self._ubatch,
-            offloads_to=first,
-            pinned=first is not None and (cards[first].unified or load_mode(flags) in READ_INTO_RAM),
-            pipelined=is_plain and len(used) > 1 and set(used) <= set(local),
-        )
+        whole = pipelines and len(layout.spans) > 1 and self._layouts.is_whole(layout)
+        return scales.times(layout, sums, self._candidate.pacing, needed, paged, whole=whole)

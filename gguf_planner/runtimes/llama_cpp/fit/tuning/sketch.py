@@ -4,11 +4,10 @@
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
 from typing import Literal, NamedTuple
 
-from gguf_planner.core.frozen import frozen
+from gguf_planner.core.frozen import frozen, replace
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.model import Model, ModelSet
 from gguf_planner.core.units import MIB
@@ -69,12 +68,12 @@ class Gauge:
         kinds = [layer.cache for layer in self.setup(Flags()).outline.layers[:-1]]
         return next((index for index, kind in enumerate(kinds) if kind not in (kinds[0], "none")), 0)
 
-    def kind_of(self, in_ram: int, moved: Sequence[int], gpus: int) -> Kind:
-        """`in_ram` layers stay there whole, and those in `moved` in part."""
+    def kind_of(self, in_ram: int, last_moved: int | None, gpus: int) -> Kind:
+        """`in_ram` layers stay there whole, and some up to `last_moved` in part."""
         if in_ram:
-            return "first layers" if in_ram <= self.alike and not moved else "layers"
-        if moved:
-            return "first pieces" if max(moved) < self.alike and gpus == 1 else "pieces"
+            return "first layers" if in_ram <= self.alike and last_moved is None else "layers"
+        if last_moved is not None:
+            return "first pieces" if last_moved < self.alike and gpus == 1 else "pieces"
         return "whole"
 
     def _setup(self, settings: Flags) -> Setup:
@@ -209,7 +208,7 @@ def sketch_of(problem: Problem, extra: int = 0) -> Sketch:
 def _kind_of(gauge: Gauge, outline: Estimate, flags: Flags) -> Kind:
     if not outline.gpu_layers:
         return "cpu"
-    moved = [layer.index for layer in outline.layers if layer.moved_weights]
+    moved = max([layer.index for layer in outline.layers if layer.moved_weights], default=None)
     gpus = len(gpus_in_use(flags, gauge.twin.machine))
     kind = gauge.kind_of(len(outline.layers) - outline.gpu_layers, moved, gpus)
     return "one copy" if kind == "whole" and flags.only(*OVERRIDING).entries else kind
@@ -217,8 +216,8 @@ def _kind_of(gauge: Gauge, outline: Estimate, flags: Flags) -> Kind:
 
 def sample_flags(problem: Problem, settings: Flags, kind: Kind, alike: int) -> Flags:
     gpus: Sequence[int] = gpus_in_use(settings, problem.machine)
-    blocks = reads_of(problem.model_set.model).blocks
-    half, has_experts = len(blocks) // 2, any(block.expert_pieces for block in blocks)
+    reads = reads_of(problem.model_set.model)
+    blocks, half, has_experts = reads.blocks, len(reads.blocks) // 2, reads.has_experts
     flags = settings.set(args.TENSOR_SPLIT, (1.0,) * len(gpus)) if gpus[1:] else settings
     on_gpus = {"cpu": 0, "first layers": len(blocks) - alike, "layers": max(half, len(gpus))}
     flags = flags.set(args.GPU_LAYERS, on_gpus.get(kind, args.ALL_LAYERS))

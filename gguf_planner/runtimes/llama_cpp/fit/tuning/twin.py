@@ -2,10 +2,10 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable
-from dataclasses import replace
 from threading import Lock
 from weakref import WeakKeyDictionary
 
+from gguf_planner.core.frozen import replace
 from gguf_planner.core.model import Model, Tensor
 from gguf_planner.core.tensor_types import TENSOR_TYPES, TENSOR_TYPES_BY_NAME
 
