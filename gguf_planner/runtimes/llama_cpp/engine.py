@@ -1,6 +1,7 @@
 """What llama-server will allocate on each device, from headers alone."""
 
 from functools import lru_cache
+from itertools import count, repeat
 
 from gguf_planner.core.frozen import replace
 from gguf_planner.core.machine import Machine
@@ -22,7 +23,7 @@ from gguf_planner.runtimes.llama_cpp.context.aborts import abort_of
 from gguf_planner.runtimes.llama_cpp.context.compute import Compute, compute
 from gguf_planner.runtimes.llama_cpp.growth import saved_states, with_growth
 from gguf_planner.runtimes.llama_cpp.loader.load import Load, load_of
-from gguf_planner.runtimes.llama_cpp.loader.weights import weigh
+from gguf_planner.runtimes.llama_cpp.loader.weights import LoadedWeights, weigh
 from gguf_planner.runtimes.llama_cpp.readings import larger
 
 _NO_KERNEL = Message(
@@ -70,7 +71,7 @@ def _report(load: Load, buffers: Compute, flags: Flags, machine: Machine) -> Est
     hparams, placement, cparams = load.inventory.hparams, load.placement, load.cparams
     weights = weigh(load.inventory, placement, flags, machine, cparams.build)
     indexes = (*placement.gpus, len(machine.gpus))
-    layers = _layers(load, weights.layers, indexes)
+    layers = _layers(load, weights, indexes)
     context = [sum([layer.cache_bytes for layer in layers if layer.cache_device == index]) for index in indexes]
     columns = _shared_out(load, flags, machine, list(weights.devices), context, list(buffers.devices))
 
@@ -104,24 +105,27 @@ def _report(load: Load, buffers: Compute, flags: Flags, machine: Machine) -> Est
     )
 
 
-def _layers(load: Load, weights: tuple[tuple[int, int], ...], indexes: tuple[int, ...]) -> tuple[LayerUse, ...]:
-    hparams, cparams = load.inventory.hparams, load.cparams
-    row = load.inventory.row
-    kinds = [(kv_cache.cache_kind(kind), kv_cache.cache_bytes(row, hparams, kind, cparams)) for kind in hparams.kinds]
-    copies = row.cache_copies(hparams, load.placement.layers, cparams) if row.cache_copies else {}
-    layers = []
-    for index, (device, (kept, moved)) in enumerate(zip(load.placement.layers, weights, strict=True)):
-        cache, size = kinds[hparams.layers[index]] if index < len(hparams.layers) else ("none", 0)
-        size += copies.get(index, 0)
-        cache_device = indexes[device if cparams.kv_offload else -1] if size else None
-        layers.append(_layer_use(index, indexes[device], kept, moved, cache, size, cache_device))
-    return tuple(layers)
+def _layers(load: Load, weights: LoadedWeights, indexes: tuple[int, ...]) -> tuple[LayerUse, ...]:
+    hparams, cparams, row, places = load.inventory.hparams, load.cparams, load.inventory.row, load.placement.layers
+    kinds, sizes = kv_cache.caches_by_layer(row, hparams, cparams, len(places))
+    if row.cache_copies:
+        copies = row.cache_copies(hparams, places, cparams)
+        sizes = tuple([size + copies.get(index, 0) for index, size in enumerate(sizes)])
+    devices = [indexes[place] for place in places]
+    holders = devices if cparams.kv_offload else repeat(indexes[-1])
+    return tuple(map(_layer_use, count(), devices, weights.kept, weights.moved, kinds, sizes, holders))
 
 
 @lru_cache(maxsize=4096)  # a search places the same layers again and again
-def _layer_use(index: int, device: int, kept: int, moved: int, cache: CacheKind, size: int, at: int | None) -> LayerUse:
+def _layer_use(index: int, device: int, kept: int, moved: int, cache: CacheKind, size: int, at: int) -> LayerUse:
     return LayerUse(
-        index=index, device=device, weights=kept, moved_weights=moved, cache=cache, cache_bytes=size, cache_device=at
+        index=index,
+        device=device,
+        weights=kept,
+        moved_weights=moved,
+        cache=cache,
+        cache_bytes=size,
+        cache_device=at if size else None,
     )
 
 

@@ -1,5 +1,7 @@
 """tools/server/server-context.cpp - RAM that llama-server takes only in use, and that its --fit does not count."""
 
+from functools import lru_cache
+
 from gguf_planner.core.frozen import replace
 from gguf_planner.core.message import Message
 from gguf_planner.core.units import MIB
@@ -9,6 +11,9 @@ from gguf_planner.ggml import builds
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.companions import speculation
 from gguf_planner.runtimes.llama_cpp.context import kv_cache
+from gguf_planner.runtimes.llama_cpp.context.cparams import CParams
+from gguf_planner.runtimes.llama_cpp.graph.text import Architecture
+from gguf_planner.runtimes.llama_cpp.loader.hparams import HParams
 from gguf_planner.runtimes.llama_cpp.loader.load import Load
 
 DEFAULT_CACHE_RAM = 8192
@@ -23,13 +28,21 @@ def default_checkpoints(build: int) -> int:
 
 def saved_states(load: Load, flags: Flags) -> SavedStates | None:
     """What llama_state_seq_get_data_ext writes for one context."""
-    hparams, cparams, build = load.inventory.hparams, load.cparams, load.cparams.build
-    if hparams.row.encoder:
+    if load.inventory.hparams.row.encoder:
         return None
+    drafts = (
+        speculation.draft_length(flags, load.cparams.build) or args.DRAFT_MODEL in flags or args.DRAFT_HF_REPO in flags
+    )
+    return _saved(load.inventory.row, load.inventory.hparams, load.cparams, drafts, bool(flags[args.SWA_FULL]))
+
+
+@lru_cache(maxsize=128)
+def _saved(row: Architecture, hparams: HParams, cparams: CParams, drafts: int, swa_full: bool) -> SavedStates:
+    build = cparams.build
     kinds = [(kind, hparams.layers.count(number)) for number, kind in enumerate(hparams.kinds)]
     state = sum(count * kv_cache.state_bytes(kind) for kind, count in kinds)
     sliding = sum(count * kv_cache.cell_bytes(hparams, kind, cparams) for kind, count in kinds if kind.sliding)
-    held = sum(count * kv_cache.cache_bytes(load.inventory.row, hparams, kind, cparams) for kind, count in kinds)
+    held = sum(count * kv_cache.cache_bytes(row, hparams, kind, cparams) for kind, count in kinds)
     held -= state * cparams.slots * (1 + cparams.rollback)
     full = held // cparams.streams - sliding * cparams.sliding_cells + _CELL_RECORD * cparams.cells
 
@@ -42,12 +55,11 @@ def saved_states(load: Load, flags: Flags) -> SavedStates | None:
         checkpoint, in_every_slot = state + sliding * window, state * cparams.slots + sliding * windows
     else:
         checkpoint, in_every_slot = whole, whole * cparams.streams
-    drafts = speculation.draft_length(flags, build) or args.DRAFT_MODEL in flags or args.DRAFT_HF_REPO in flags
     return SavedStates(
         prompt=whole,
         checkpoint=checkpoint,
         in_every_slot=in_every_slot,
-        takes_checkpoints=cparams.pooling is None and bool(state or (sliding and not flags[args.SWA_FULL])),
+        takes_checkpoints=cparams.pooling is None and bool(state or (sliding and not swa_full)),
         drafting=in_every_slot if state and drafts > cparams.rollback else 0,
     )
 

@@ -3,6 +3,7 @@ on it."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
+from itertools import repeat
 from typing import cast
 from weakref import WeakKeyDictionary
 
@@ -142,26 +143,21 @@ def scheduler_for(placement: Placement, cparams: CParams, machine: Machine) -> S
 
 
 def graph_params(inventory: Inventory, placement: Placement, cparams: CParams, machine: Machine) -> GraphParams:
-    hparams = inventory.hparams
-    caches = placement.layers if cparams.kv_offload else (placement.host,) * len(placement.layers)
+    hparams, host = inventory.hparams, placement.host
+    caches = placement.layers if cparams.kv_offload else (host,) * len(placement.layers)
     if cparams.rollback and cparams.build < builds.ROLLBACK_IN_EVERY_BATCH:
         cparams = replace(cparams, rollback=0)
     fuses = [
         cparams.build >= builds.FUSION_KEEPS_SOURCES and TRAITS[backend_of(machine, gpu)].fuses_by_type
         for gpu in placement.gpus
     ]
-    types = pool.fusing_types(inventory) if any(fuses) else ()
-    dev_layers = []
-    for index, number in enumerate(hparams.layers):
-        kind, device = hparams.kinds[number], placement.layers[index]
-        holder = hparams.lenders[kind.sliding] if kind.cache == "borrowed" else index
-        holder = min(holder, hparams.keys.count("attention.kv_source_map", holder, layer=index))
-        its_types = types[index] if device != placement.host and fuses[device] else ()
-        dev_layers.append(
-            DevLayer(
-                number, device, caches[holder], placement.moves[index], placement.oversized[index], None, its_types
-            )
-        )
+    fusing = pool.fusing_types(inventory) if any(fuses) else repeat(())
+    types = [
+        its if device != host and fuses[device] else () for its, device in zip(fusing, placement.layers, strict=False)
+    ]
+    holders = [caches[holder] for holder in hparams.cache_holders]
+    columns = hparams.layers, placement.layers, holders, placement.moves, placement.oversized, repeat(None), types
+    dev_layers = list(map(DevLayer._make, zip(*columns, strict=False)))
     aside = []
     if hparams.runs:
         turns = {index: turn for turn, (index, _) in enumerate(hparams.runs)}
@@ -177,7 +173,7 @@ def graph_params(inventory: Inventory, placement: Placement, cparams: CParams, m
         dev_layers=tuple(dev_layers),
         aside=tuple(aside),
         shared=tuple(sorted(placement.shared.items())),
-        host=placement.host,
+        host=host,
         full_offload=placement.full_offload,
         pins=not TRAITS[machine.backend].as_dry_run,
     )

@@ -43,12 +43,11 @@ def strays(
             and placement.layers[index] != placement.layers[block]
         ):
             return True
-    for index, (number, device, moves) in enumerate(
-        zip(hparams.layers, placement.layers, placement.moves, strict=False)
-    ):
-        kind = hparams.kinds[number]
-        if not kind.cache:
+    for index in hparams.attending:
+        device, moves = placement.layers[index], placement.moves[index]
+        if device != host and kv_offload and not moves:
             continue
+        kind = hparams.kinds[hparams.layers[index]]
         if (device == host or not kv_offload) and (loader := _next_to_load_state(hparams, index)) is not None:
             # Attention lies between a store on the host and that load, and follows the load.
             if device != (placement.layers[loader] if kv_offload else host):

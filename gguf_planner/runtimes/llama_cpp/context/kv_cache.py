@@ -1,5 +1,7 @@
 """src/llama-kv-cache.cpp - What each layer keeps between tokens: llama.cpp's "context" column."""
 
+from functools import lru_cache
+
 from gguf_planner.core.frozen import replace
 from gguf_planner.core.usage import CacheKind
 from gguf_planner.ggml import builds
@@ -65,6 +67,18 @@ def cache_bytes(row: Architecture, hparams: HParams, kind: LayerKind, cparams: C
         total += FLOAT_BYTES * sum(side * side for side in rotations(hparams, kind, cparams))
     total += state_bytes(kind) * cparams.slots * (1 + cparams.rollback)
     return row.cache_bytes(hparams, kind, cparams, total) if row.cache_bytes else total
+
+
+@lru_cache(maxsize=128)
+def caches_by_layer(
+    row: Architecture, hparams: HParams, cparams: CParams, places: int
+) -> tuple[tuple[CacheKind, ...], tuple[int, ...]]:
+    """Each place's kind, and its bytes. Nextn blocks and the output layer have none."""
+    kinds: list[tuple[CacheKind, int]] = [
+        (cache_kind(kind), cache_bytes(row, hparams, kind, cparams)) for kind in hparams.kinds
+    ]
+    caches = [kinds[number] for number in hparams.layers] + [("none", 0)] * (places - len(hparams.layers))
+    return tuple([kind for kind, _ in caches]), tuple([size for _, size in caches])
 
 
 def cache_kind(kind: LayerKind) -> CacheKind:

@@ -64,8 +64,7 @@ def resolve(hparams: HParams, placement: Placement, flags: Flags, machine: Machi
     )
     key_type = TENSOR_TYPES_BY_NAME[flags.get(args.CACHE_TYPE_K, "f16").upper()]
     value_type = TENSOR_TYPES_BY_NAME[flags.get(args.CACHE_TYPE_V, "f16").upper()]
-    attending = [index for index, number in enumerate(hparams.layers) if hparams.kinds[number].cache]
-    last = placement.layers[attending[-1] if attending else len(hparams.layers) - 1]
+    last = placement.layers[hparams.attending[-1] if hparams.attending else len(hparams.layers) - 1]
     backend = "cpu" if last == placement.host else backend_of(machine, placement.gpus[last])
     kv_offload, op_offload = flags.get(args.KV_OFFLOAD, True), flags.get(args.OP_OFFLOAD, True)
     choice = _flash_choice(hparams, flags, build, value_type)

@@ -77,5 +77,20 @@ class HParams:
         return tuple(kind for kind in self.kinds if kind.cache in ("own", "latent"))
 
     @cached_property
+    def attending(self) -> tuple[int, ...]:
+        """The layers that have a cache, or borrow one."""
+        return tuple(index for index, number in enumerate(self.layers) if self.kinds[number].cache)
+
+    @cached_property
+    def cache_holders(self) -> tuple[int, ...]:
+        """For each layer, the one whose cache it reads."""
+        kinds = map(self.kinds.__getitem__, self.layers)
+        own = (self.lenders[kind.sliding] if kind.cache == "borrowed" else index for index, kind in enumerate(kinds))
+        return tuple(
+            min(holder, self.keys.count("attention.kv_source_map", holder, layer=index))
+            for index, holder in enumerate(own)
+        )
+
+    @cached_property
     def widest_values(self) -> int:
         return max((kind.kv_heads * kind.value_length for kind in self.kinds), default=0)

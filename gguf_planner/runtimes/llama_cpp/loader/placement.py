@@ -6,6 +6,7 @@ A device here is a place in llama.cpp's own list: the GPUs in use, in order, and
 import struct
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple, cast
 
@@ -22,10 +23,12 @@ from gguf_planner.runtimes.llama_cpp.args import meaning
 from gguf_planner.runtimes.llama_cpp.args.patterns import searcher
 from gguf_planner.runtimes.llama_cpp.loader.hparams import MOST_LAYERS
 from gguf_planner.runtimes.llama_cpp.loader.inventory import Inventory
+from gguf_planner.runtimes.llama_cpp.loader.skeleton import Skeleton
 from gguf_planner.runtimes.llama_cpp.refusal import refusal
 
 Moves = tuple[tuple[str, int], ...]
 """Roles that lie apart from their layer, and their devices."""
+_Roles = tuple[tuple[str, ...], ...]
 
 INPUT_ROLES = frozenset({"token_embd", "position_embd", "token_types", "per_layer_token_embd"})
 FIRST_LAYER_ROLES = ("token_embd_norm", "per_layer_model_proj", "per_layer_proj_norm", "res_scale_in")
@@ -44,7 +47,7 @@ class Placement:
     """The device of each block, nextn ones included, and then of the output layer."""
     moves: tuple[Moves, ...]
     """For each block."""
-    oversized: tuple[tuple[str, ...], ...]
+    oversized: _Roles
     """For each block, the roles that no GPU can hold, and so none can borrow for a batch either."""
     shared: Mapping[str, int]
     """The device of each tensor outside the blocks. A tied `output` is among them."""
@@ -85,17 +88,16 @@ def place(inventory: Inventory, flags: Flags, machine: Machine, build: int) -> P
     rules = tuple(_rules(flags, machine, gpus))
     limit = TRAITS[machine.backend].largest_tensor if gpus and build >= builds.VULKAN_DECLINES_LARGE else None
     limit = limit if limit and inventory.largest_tensor > limit else None
-    total = sum(shares)
+    total, oversized = sum(shares), _oversized(inventory, limit)
+    stranded = _stranded(inventory, len(gpus), machine.backend, build)
     return Placement(
         gpus=gpus,
         shares=tuple(share / total for share in shares),
         split_mode=mode,
         gpu_layers=count,
         layers=layers,
-        moves=_moves(
-            inventory, layers, (*rules, *_stranded(inventory, len(gpus), machine.backend, build)), limit, len(gpus)
-        ),
-        oversized=_oversized(inventory, limit),
+        moves=_moves(inventory.skeleton, layers, (*rules, *stranded), oversized, len(gpus)),
+        oversized=oversized,
         shared=_shared_devices(inventory, layers, rules, limit, len(gpus), build),
         overridden=bool(rules),
     )
@@ -143,6 +145,8 @@ def _check_split_mode(mode: str, inventory: Inventory, machine: Machine, build: 
 
 
 def _shares(flags: Flags, machine: Machine, gpus: tuple[int, ...]) -> tuple[float, ...]:
+    if len(gpus) == 1:
+        return (1.0,)
     typed = (*flags.get(args.TENSOR_SPLIT, ()), *[0.0] * len(gpus))[: len(gpus)]
     if sum(map(_single, typed)):
         return typed
@@ -194,17 +198,11 @@ def _buffer_device(name: str, machine: Machine, gpus: tuple[int, ...]) -> int:
     return gpus.index(index)
 
 
-def _matches(inventory: Inventory, pattern: str) -> list[list[str]]:
+@lru_cache(maxsize=KEPT_PATTERNS)
+def _matches(skeleton: Skeleton, pattern: str) -> list[list[str]]:
     """The roles that the pattern finds in each block."""
-    known = cast(dict[str, list[list[str]]], inventory.derived.setdefault(_matches, {}))
-    found = known.get(pattern)
-    if found is None:
-        if len(known) >= KEPT_PATTERNS:
-            known.clear()
-        search = searcher(pattern)
-        found = [[role for role, tensor in layer.items() if search(tensor.name)] for layer in inventory.layers]
-        known[pattern] = found
-    return found
+    search = searcher(pattern)
+    return [[role for role, name in layer.items() if search(name)] for layer in skeleton.layers]
 
 
 def _stranded(inventory: Inventory, host: int, backend: Backend, build: int) -> tuple[_Rule, ...]:
@@ -220,23 +218,25 @@ def _stranded(inventory: Inventory, host: int, backend: Backend, build: int) -> 
     return tuple(_Rule(pattern, host) for pattern in patterns)
 
 
+@lru_cache(maxsize=KEPT_PATTERNS)
 def _moves(
-    inventory: Inventory, layers: tuple[int, ...], rules: tuple[_Rule, ...], limit: int | None, host: int
+    skeleton: Skeleton, layers: tuple[int, ...], rules: tuple[_Rule, ...], oversized: _Roles, host: int
 ) -> tuple[Moves, ...]:
-    if not rules and not limit:
-        return ((),) * len(inventory.layers)
-    matches = [(rule, _matches(inventory, rule.pattern)) for rule in reversed(rules)]  # the first match wins
+    if not rules and not any(oversized):
+        return ((),) * len(oversized)
+    matches = [(rule, _matches(skeleton, rule.pattern)) for rule in reversed(rules)]  # the first match wins
     moves = []
-    for index, tensors in enumerate(inventory.layers):
-        devices = {role: host for role, tensor in tensors.items() if tensor.bytes > limit} if limit else {}
+    for index, too_large in enumerate(oversized):
+        devices = dict.fromkeys(too_large, host)
         for rule, roles in matches:
-            if index < rule.blocks:
+            if index < rule.blocks and roles[index]:
                 devices.update(dict.fromkeys(roles[index], rule.device))
-        moves.append(tuple(sorted([move for move in devices.items() if move[1] != layers[index]])))
+        moved = [move for move in devices.items() if move[1] != layers[index]] if devices else ()
+        moves.append(tuple(sorted(moved)))
     return tuple(moves)
 
 
-def _oversized(inventory: Inventory, limit: int | None) -> tuple[tuple[str, ...], ...]:
+def _oversized(inventory: Inventory, limit: int | None) -> _Roles:
     if not limit:
         return ((),) * len(inventory.layers)
     return tuple(tuple(sorted(role for role, t in layer.items() if t.bytes > limit)) for layer in inventory.layers)

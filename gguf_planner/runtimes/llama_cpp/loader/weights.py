@@ -28,7 +28,8 @@ class LoadedWeights:
     mapped: tuple[int, ...]
     on_demand: int
     """Of the host's mapped weights."""
-    layers: tuple[tuple[int, int], ...]
+    kept: list[int]
+    moved: list[int]
     """For each block and the output layer: the bytes on its device, and those moved elsewhere."""
 
 
@@ -37,25 +38,24 @@ def weigh(inventory: Inventory, placement: Placement, flags: Flags, machine: Mac
     repacked = _repacked_types(placement, flags, machine)
     devices = [0] * (host + 1)
     resident = 0
-    layers = []
     with_nextn = build < inventory.hparams.row.loads_nextn_until or uses_mtp(flags)
     loaded = len(inventory.layers if with_nextn else inventory.hparams.layers)
-    for index in range(loaded):
-        tensors, device, moves = inventory.layers[index], placement.layers[index], placement.moves[index]
-        moved = 0
-        for role, target in moves:
-            devices[target] += tensors[role].bytes
-            moved += tensors[role].bytes
-        devices[device] += inventory.layer_bytes[index] - moved
-        layers.append((inventory.layer_bytes[index] - moved, moved))
-        if repacked and device == host and not moves:
+    moved = [0] * (len(inventory.layers) + 1)
+    kept = [*inventory.layer_bytes[:loaded], *moved[loaded:]]
+    for index, device, moves in zip(range(loaded), placement.layers, placement.moves, strict=False):
+        if moves:
+            tensors = inventory.layers[index]
+            for role, target in moves:
+                devices[target] += (size := tensors[role].bytes)
+                moved[index] += size
+            kept[index] -= moved[index]
+            if repacked:
+                targets = dict(moves)
+                resident += _repacked((t for role, t in tensors.items() if targets.get(role, device) == host), repacked)
+        elif repacked and device == host:
             resident += _repacked_by_layer(inventory, repacked)[index]
-        elif repacked and moves:
-            targets = dict(moves)
-            resident += _repacked((t for role, t in tensors.items() if targets.get(role, device) == host), repacked)
-    layers += [(0, 0)] * (len(inventory.layers) - loaded)
+        devices[device] += kept[index]
 
-    kept = moved = 0
     for role, tensor in shared_tensors(inventory).items():
         device = placement.shared[role]
         copied = _repacked([tensor], repacked) if device == host and role not in INPUT_ROLES else 0
@@ -65,8 +65,7 @@ def weigh(inventory: Inventory, placement: Placement, flags: Flags, machine: Mac
         devices[device] += tensor.bytes
         resident += copied
         if role.startswith("output"):
-            kept += tensor.bytes if device == placement.layers[-1] else 0
-            moved += 0 if device == placement.layers[-1] else tensor.bytes
+            (kept if device == placement.layers[-1] else moved)[-1] += tensor.bytes
     mapped = _mapped(inventory, placement, flags, machine, build, devices, resident)
     on_demand = min(mapped[-1], _lazy_bytes(inventory, flags, build))
     if maps_span(flags, machine, build) and placement.gpus and machine.gpus[placement.gpus[-1]].kind == "gpu":
@@ -74,7 +73,7 @@ def weigh(inventory: Inventory, placement: Placement, flags: Flags, machine: Mac
         devices[-2] += between
         mapped = (*mapped[:-2], mapped[-2] and devices[-2], mapped[-1])
         on_demand = min(mapped[-1], max(on_demand, between))
-    return LoadedWeights(devices=tuple(devices), mapped=mapped, on_demand=on_demand, layers=(*layers, (kept, moved)))
+    return LoadedWeights(devices=tuple(devices), mapped=mapped, on_demand=on_demand, kept=kept, moved=moved)
 
 
 def maps_span(flags: Flags, machine: Machine, build: int) -> bool:

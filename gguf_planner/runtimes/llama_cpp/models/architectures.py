@@ -1,5 +1,6 @@
 """src/llama-arch.cpp - Finds an architecture's row: only what its header leaves unsaid. Tensors choose the rest."""
 
+from functools import lru_cache
 from importlib import import_module
 
 from gguf_planner.runtimes.llama_cpp.graph.text import Architecture
@@ -34,6 +35,7 @@ def every_row() -> dict[str, Architecture]:
     return {name: row for family in (*FAMILIES, "others") for name, row in rows_of(family).items()}
 
 
+@lru_cache(maxsize=64)
 def listed(name: str) -> Architecture | None:
     longest = max(filter(name.startswith, _PREFIXES), key=len, default="")
     return rows_of(_PREFIXES.get(longest, "others")).get(name)

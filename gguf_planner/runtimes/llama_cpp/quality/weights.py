@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
@@ -127,17 +127,25 @@ def _weigh(model: Model) -> dict[_Group, float]:
     embedding = model.tensors.get("token_embd.weight")
     tied = "output.weight" not in model.tensors and model.get("attention.causal") is not False
     weights: defaultdict[_Group, float] = defaultdict(float)
-    for name, tensor in model.tensors.items():
-        match = _WEIGHT.fullmatch(name) if len(tensor.shape) > 1 else None
-        if not match or int(match[1] or -1) >= drafting_from or not (elements := tensor.elements):
+    matrices = Counter(
+        ("output" if tied and tensor is embedding else named[1], tensor.shape, tensor.type, tensor.bytes)
+        for name, tensor in model.tensors.items()
+        if len(tensor.shape) > 1 and (named := _layer_and_stem(name)) and named[0] < drafting_from
+    )
+    for (stem, shape, type, size), alike in matrices.items():
+        if not (elements := math.prod(shape)):
             continue
-        stem = "output" if tied and tensor is embedding else match[2]
         met = elements * active_share if stem.endswith("exps") else elements
         if "embd" in stem and embedding:  # a token reads one row of a table, however many it has
             met = min(met, embedding.elements)
-        kind = type_losses.plain_name(TENSOR_TYPES[tensor.type].name) if tensor.type in TENSOR_TYPES else ""
-        weights[_Group(stem, kind, round(8 * tensor.bytes / elements, 2))] += met * _sensitivity(stem)
+        kind = type_losses.plain_name(TENSOR_TYPES[type].name) if type in TENSOR_TYPES else ""
+        weights[_Group(stem, kind, round(8 * size / elements, 2))] += alike * met * _sensitivity(stem)
     return weights
+
+
+def _layer_and_stem(name: str) -> tuple[int, str] | None:
+    match = _WEIGHT.fullmatch(name)
+    return (int(match[1] or -1), match[2]) if match else None
 
 
 @lru_cache(maxsize=1024)

@@ -116,9 +116,9 @@ def test_a_fault_in_a_block_is_not_blamed_on_the_header(fault, monkeypatch):
     def faulty(g, layer, x):
         raise fault
 
-    monkeypatch.setitem(rows_of("others"), "sibling", Architecture(layer=faulty))
+    monkeypatch.setitem(rows_of("others"), name := f"faulty-{fault.__name__}", Architecture(layer=faulty))
     with pytest.raises(fault):
-        plan(renamed("llama-3.2-1b-q8_0", "sibling"))
+        plan(renamed("llama-3.2-1b-q8_0", name))
 
 
 @pytest.mark.parametrize("name", UNUSUAL)

@@ -147,6 +147,9 @@ def _parted(work: Work, size: int, layers: int, *, routed: bool) -> tuple[Work, 
     """What is left on a GPU, and what is in RAM: `size` bytes of the experts, or else of the dense weights."""
     dense_bytes, dense, expert_bytes, experts, *rest = work
     share = min(1.0, size / ((expert_bytes if routed else dense_bytes) or 1))
-    moved = (0, 0, expert_bytes * share, experts * share) if routed else (dense_bytes * share, dense * share, 0, 0)
+    if routed:
+        moved = Work(0, 0, expert_bytes * share, experts * share, routed_layers=layers)
+    else:
+        moved = Work(dense_bytes * share, dense * share, routed_layers=layers)
     left = dense_bytes - moved[0], dense - moved[1], expert_bytes - moved[2], experts - moved[3]
-    return Work._make((*left, *rest)), Work(*moved, 0, 0, 0, layers)
+    return Work._make((*left, *rest)), moved
