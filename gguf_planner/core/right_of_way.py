@@ -2,15 +2,17 @@
 
 Qt's bindings let go of the interpreter's lock at every drawing call. Beside busy threads, winning it back hundreds
 of times makes a 10 ms paint last a second. So workers stand aside at their next `Cancel.check`, or
-the engine's next step.
+the engine's next step. Those in a library's code cannot, so they are interrupted sooner.
 """
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _LONGEST_WAIT_SECONDS = 0.1
 """In case the holder is itself waiting for a worker."""
+_SWITCH_SECONDS = 20e-6
 
 
 class RightOfWay:
@@ -26,9 +28,12 @@ class RightOfWay:
             return
         self._clear.clear()
         self._holder = threading.get_ident()
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_SECONDS)
         try:
             yield
         finally:
+            sys.setswitchinterval(usual)
             self._holder = None
             self._clear.set()
 

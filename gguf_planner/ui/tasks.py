@@ -137,7 +137,8 @@ class Tasks:
 
         thread = threading.Thread(target=run, name=name, daemon=True)
         self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
-        thread.start()
+        with RIGHT_OF_WAY.taken():  # it waits for the thread to run
+            thread.start()
         return future
 
     def _call(self, callback: Callable[[], object]) -> None:

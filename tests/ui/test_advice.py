@@ -186,3 +186,16 @@ def test_a_drafts_gain_is_a_range_and_a_small_loss_is_not_called_none(qapp):
 def test_a_plan_that_aborts_is_not_told_to_take_a_smaller_model(launch, tmp_path):
     shown = launch(standins.write("phi-4-q4_k_m", tmp_path / "m.gguf"), "-ctk q8_0 -ctv q8_0")
     assert ("Use -ctv f16" in shown.text(), "smaller model" in shown.text()) == (True, False)
+
+
+def test_home_names_the_star_of_a_repository_that_has_been_opened(launch, hubs):
+    shown = launch(options=SMALL)
+    pick = next(pick for pick in shown.state.suggestions if pick.title == "Gemma 4 12B")
+    uncatalogued = ("Q3_K_XL", "Q4_K_M", "Q4_K_L", "Q5_K_S")
+    quants.publish(hubs.root, pick.source.removeprefix("hf://"), "gemma-4-12b-q4_k_m", uncatalogued)
+    shown.context.source.open(pick.source)
+    assert starred(shown.settle()) == ["Q5_K_S"] != [pick.cell.quant]
+    size, requests = shown.state.variant.bytes, len(hubs.requests)
+    shown.context.advice.go_home()
+    pick = next(pick for pick in shown.settle().state.suggestions if pick.title == "Gemma 4 12B")
+    assert (pick.summary.endswith("Q5_K_S"), pick.bytes, len(hubs.requests)) == (True, size, requests)

@@ -1,5 +1,6 @@
 """The star of a case's repository, without a whole grid."""
 
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from gguf_planner.planner.planner import Planner
 from gguf_planner.runtimes.grid import contexts
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.sources.listing import Variant
+from gguf_planner.sources.selection import select
 from gguf_planner.sources.sources import Sources
 
 _MOST_OPENED = 3
@@ -34,16 +36,45 @@ def star_with(case: Case, typed: Flags, sources: Sources, cancel: Cancel = NEVER
 
 
 def starred(planner: Planner, subject: Subject, request: Request, cancel: Cancel = NEVER) -> Subject:
-    """The star of the subject's repository, opened; or else the subject. A star's own header may move it once more."""
+    """The star of the subject's repository, opened; or else the subject."""
     with suppress(PlannerError):
-        for _ in range(_MOST_OPENED):
-            case = prepare(planner, replace(request, source=subject), cancel)
-            star = star_with(case, case.flags, planner.sources, cancel)
-            if star is None or star.variant == subject.variant:
-                break
-            subject = planner.open(subject.listing, star.variant, request.progress, cancel)
+        for opened, _ in _followed(planner, subject, request, cancel):
+            subject = opened
     cancel.check()
     return subject
+
+
+def star_at_hand(planner: Planner, request: Request, cancel: Cancel = NEVER) -> Star | None:
+    """The star that a repository would open on, from what was cached of it. None if that would take a request."""
+    sources, star = planner.sources, None
+
+    def is_at_hand(variant: Variant) -> bool:
+        files = filter(None, (variant, variant.projector))
+        return listing is not None and all(sources.cached_model(listing, each) for each in files)
+
+    with suppress(PlannerError):
+        listing = sources.cached_listing(planner.source(str(request.source)))
+        if listing and is_at_hand(usual := select(listing)):
+            *_, (_, star) = _followed(planner, planner.open(listing, usual), request, cancel, is_at_hand)
+    return star
+
+
+def _followed(
+    planner: Planner,
+    subject: Subject,
+    request: Request,
+    cancel: Cancel,
+    may_open: Callable[[Variant], bool] = lambda variant: True,
+) -> Iterator[tuple[Subject, Star | None]]:
+    """Each quant that is opened, and the star that led to it. A star's own header may move the star once more."""
+    for _ in range(_MOST_OPENED):
+        case = prepare(planner, replace(request, source=subject), cancel)
+        star = star_with(case, case.flags, planner.sources, cancel)
+        if star is None or star.variant == subject.variant or not may_open(star.variant):
+            yield subject, star
+            return
+        subject = planner.open(subject.listing, star.variant, request.progress, cancel)
+        yield subject, star
 
 
 def star_for(

@@ -14,6 +14,7 @@ from gguf_planner.core.model import ModelSet
 from gguf_planner.core.purpose import EMBEDDINGS, PURPOSES, Purpose
 from gguf_planner.core.units import GIB
 from gguf_planner.planner.advice.recommend import star_among
+from gguf_planner.planner.advice.star import Star
 from gguf_planner.planner.models.catalogue import Entry, entry_of
 from gguf_planner.planner.models.likeness import known_shape, plain_transformer
 from gguf_planner.planner.settings import Settings
@@ -33,11 +34,13 @@ _SMALLEST_WORTH_A_STAR = 0.85
 """Of the usual quant, which is known to be quick enough."""
 _DOUBLINGS_A_YEAR = 1.5
 """How much larger a model must be to rank with one that is a year newer. A rule of thumb."""
+KnownStar = Callable[[str], Star | None]
+"""A repository's own, where its files have been seen."""
 
 
 @frozen
 class Pick:
-    """A model that should suit, judged from the catalogue's figures alone."""
+    """A model that should suit."""
 
     source: str
     title: str
@@ -130,15 +133,21 @@ _ABILITIES = {"chat": "chat", "agent": "tools", "documents": "chat", "embeddings
 
 
 def picks(
-    machine: Machine, settings: Settings, count: int = 5, purpose: str = "chat", cancel: Cancel = NEVER, users: int = 1
+    machine: Machine,
+    settings: Settings,
+    count: int = 5,
+    purpose: str = "chat",
+    cancel: Cancel = NEVER,
+    users: int = 1,
+    known_star: KnownStar = lambda source: None,
 ) -> tuple[Pick, ...]:
-    """The best model for each of a few roles, no two alike. Reads nothing but the shipped catalogue."""
+    """The best model for each of a few roles, no two alike, chosen from the shipped catalogue alone."""
     entries = sorted(_entries(settings, PURPOSES[purpose]), key=_merit, reverse=True)
     candidates = [Candidate(entry, machine, settings.margin, PURPOSES[purpose], cancel, users) for entry in entries]
     roles = (*_ROLES[purpose], *[_ALL_ROUND] * count)
     chosen = list(islice(_chosen(candidates, roles, on_gpus=True), count))
     chosen = chosen or list(islice(_chosen(candidates, roles, on_gpus=False), count))
-    return tuple(_pick(candidate, role.words, settings) for candidate, role in chosen)
+    return tuple(_pick(candidate, role.words, settings, known_star) for candidate, role in chosen)
 
 
 def _chosen(candidates: list[Candidate], roles: Iterable[_Role], *, on_gpus: bool) -> Iterator[tuple[Candidate, _Role]]:
@@ -171,17 +180,22 @@ def _entries(settings: Settings, purpose: Purpose) -> Iterator[Entry]:
                     yield entry
 
 
-def _pick(candidate: Candidate, role: str, settings: Settings) -> Pick:
+def _pick(candidate: Candidate, role: str, settings: Settings, known_star: KnownStar) -> Pick:
     """Its source is the whole repository where there is one, so that it opens on the star of its own headers."""
-    cell, usual = candidate.star(), candidate.entry
-    role = _ALL_ROUND.words if role == _LARGER.words and cell.placement == "gpu" else role  # its star is smaller
+    usual = candidate.entry
+
+    def source(quant: str | None) -> str:
+        return entry_of(Match(family=usual.family, size=usual.size, quant=quant), settings.hub_order).source
+
     is_repository = not (usual.offer.file or usual.offer.location or "{quantization}" in str(usual.offer.repositories))
-    match = Match(family=usual.family, size=usual.size, quant=None if is_repository else cell.quant)
+    own = known_star(source(None)) if is_repository else None
+    cell = own.recommendation.cell if own else candidate.star()
+    role = _ALL_ROUND.words if role == _LARGER.words and cell.placement == "gpu" else role  # its star is smaller
     return Pick(
-        source=entry_of(match, settings.hub_order).source,
+        source=source(None if is_repository else cell.quant),
         title=usual.title,
-        summary=joined((role, cell.quant), " · "),
-        bytes=usual.size.weight_bytes(cell.quant) or 0,
+        summary=joined((role, own.variant.label if own else cell.quant), " · "),
+        bytes=own.variant.bytes if own else usual.size.weight_bytes(cell.quant) or 0,
         placement=cell.placement,
         cell=cell,
     )

@@ -1,5 +1,6 @@
 """What follows a plan: trades, each quant's fit mark and the star. And Home's picks."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication
@@ -7,6 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from gguf_planner.core.cancel import Cancel
 from gguf_planner.planner.advice.advice import Advice, advice_for, marks_for
 from gguf_planner.planner.plan.case import Answer
+from gguf_planner.planner.plan.request import Request
 from gguf_planner.runtimes.grid import Cell
 from gguf_planner.runtimes.plan import Trade
 from gguf_planner.sources.listing import Listing
@@ -88,9 +90,16 @@ class Advising(Intents):
         machine, settings, (purpose, users) = state.steady, state.settings, state.wish
 
         def work(cancel: Cancel) -> object:
+            from gguf_planner.planner.advice.star import star_at_hand
             from gguf_planner.planner.models.picks import picks
 
-            return picks(machine, settings, purpose=purpose, users=users, cancel=cancel) if machine else None
+            def known_star(source: str) -> "Star | None":
+                request = Request(source=source, machine=machine or state.options, purpose=purpose)
+                return star_at_hand(self.planner, replace(request, users=users if users > 1 else None), cancel)
+
+            return machine and picks(
+                machine, settings, purpose=purpose, users=users, cancel=cancel, known_star=known_star
+            )
 
         if _is_welcome(state):
             self.tasks.start("suggestions", work, lambda found: self.update(suggestions=found), delay=_AFTER_PAINTING)

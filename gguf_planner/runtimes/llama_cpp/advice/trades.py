@@ -11,6 +11,7 @@ from gguf_planner.core.frozen import replace
 from gguf_planner.core.message import Message, joined, template
 from gguf_planner.core.purpose import Pace
 from gguf_planner.core.quality import BANDS
+from gguf_planner.flags.flags import Flags
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.grid import Quant
 from gguf_planner.runtimes.llama_cpp.advice import levers
@@ -88,6 +89,7 @@ class _Market:
         purpose = self._problem.purpose
         self._unfelt = (purpose.most_wait + purpose.turn.generated / (purpose.least_generate or 1)) / 3
         """Added to every turn, so that a gain counts for less the quicker the model already is."""
+        self._floors: dict[Flags, float] = {}
 
     def trades(self, quants: Sequence[Quant]) -> Iterator[Trade]:
         problem = self._problem
@@ -158,11 +160,16 @@ class _Market:
         return self._worth(lever, turn, loss) > least and self._is_felt(lever, turn)
 
     def _least_turn(self, lever: Lever) -> float:
-        if self._fits and set(lever.kind.split("+")) <= {"cache", "context"}:
+        if not (self._fits and set(lever.kind.split("+")) <= {"cache", "context"}):
+            return 0.0
+        problem = lever.applied(self._problem)
+        if problem.flags not in self._floors:
+            self._floors[problem.flags] = 0.0
             with suppress(UsageError):
-                floor = Solver(lever.applied(self._problem)).at_best(self._solver)
-                return floor if floor < math.inf else 0.0  # nothing fits a GPU, and the CPU has no floor
-        return 0.0
+                solver = self._solver if lever.kind == "context" else Solver(problem)
+                if (floor := solver.at_best(self._solver, problem)) < math.inf:  # the CPU has no floor
+                    self._floors[problem.flags] = floor
+        return self._floors[problem.flags]
 
     def _contexts(self) -> list[Lever]:
         """Only where nothing fits may the context be too short for the purpose's turn."""

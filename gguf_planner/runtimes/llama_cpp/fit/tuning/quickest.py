@@ -76,9 +76,8 @@ class Solver:
         plan = _Contest(problem, self._scales, self._aim, cancel).winner(confirmed)
         return replace(plan, flags=in_order(plan.flags, problem.flags))
 
-    def at_best(self, like: "Solver", problem: Problem | None = None) -> float:
+    def at_best(self, like: "Solver", problem: Problem) -> float:
         """Seconds for a turn if the buffers were as they are for `like`. It builds no graph of its own."""
-        problem = problem or self.problem
         if not (splits_layers(problem.flags) and self._scales.clock.works):
             return 0.0
         return _Contest(problem, self._scales, self._aim, NEVER).floor(like._usual)
