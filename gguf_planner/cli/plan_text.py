@@ -132,7 +132,8 @@ def _speed(result: "Result") -> Iterator[str]:
             yield f"With drafting, {_round(speed.drafted[0])} to {_round(speed.drafted[1])} tokens/s: prose to code."
         if speed.generate and speed.first_token and result.purpose:
             purpose = PURPOSES[result.purpose]
-            yield f"{purpose.title}: first token in about {_round(speed.first_token)} s. {purpose.summary}"
+            turn = purpose.summary_within(result.context_per_user)
+            yield f"{purpose.title}: first token in about {_round(speed.first_token)} s. {turn}"
     elif _has(result, "speed") and any(device.kind == "gpu" for device in result.devices):
         yield 'For tokens/s, name the GPU, as in --gpu "RTX 4090", or give --gpu-bandwidth.'
 
@@ -154,6 +155,7 @@ def _band(quality: "QualityResult") -> str:
 def _figures(suggestion: "Suggestion") -> str:
     speed, quality = suggestion.speed, suggestion.quality
     figures = [f"{_round(speed.generate)} tokens/s"] if speed.generate and not speed.drafted else []
+    figures += [f"prompts at {_round(speed.prompt)} tokens/s"] if speed.prompt and suggestion.kind == "batch" else []
     figures += [f"first token in {_round(speed.first_token)} s"] if speed.first_token else []
     figures += [f"quality {_band(quality)}"] if quality.band else []
     return f" ({', '.join(figures)})" if figures else ""

@@ -61,6 +61,18 @@ class Purpose:
             generated=generated,
         )
 
+    def summary_within(self, context: int | None) -> str:
+        prompt, depth, generated = turn = self.turn.within(context)
+        if turn == self.turn or not generated:
+            return self.summary
+        return Message(
+            "The context is too short for its usual turn. This one reads {prompt:,} new tokens after {depth:,} in the "
+            "cache, and writes {generated:,}.",
+            prompt=prompt,
+            depth=depth,
+            generated=generated,
+        )
+
     def pace(self, generate: float | None, when_full: float | None, first_token: float) -> Pace:
         speed = min(generate, (when_full or generate) / _SPEED_WHEN_FULL) if generate else self.least_generate
         if speed >= self.least_generate and first_token <= self.most_wait:

@@ -18,6 +18,8 @@ BAND_TITLES: dict[Band, str] = {
 }
 _MOST_LOSS = (0.08, 0.5, 2.0, 7.0)
 """Of each band but the last: between Q8_0 and Q6_K, Q5 and Q4, Q4 and Q3, Q3 and Q2."""
+LITTLE_SLOWER = 1.2
+"""The most of a turn's time that a small gain in quality is worth."""
 
 CREDIT = Message("Quality bands rest on measurements by Thireus, GGUF Tool Suite and its contributors.")
 """Their licence asks for this wherever a band is shown: in the window, in help and in exports."""

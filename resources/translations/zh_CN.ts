@@ -2210,7 +2210,11 @@
         <translation>{layers}，其中 {size} 专家权重在内存中</translation>
     </message>
     <message>
-        <source>{layers}, with {size} of their weights in RAM</source>
+        <source>{layers}, with {size} of feed-forward weights in RAM</source>
+        <translation>{layers}，其中 {size} 前馈权重在内存中</translation>
+    </message>
+    <message>
+        <source>{layers}, with {size} of weights in RAM</source>
         <translation>{layers}，其中 {size} 权重在内存中</translation>
     </message>
 </context>
@@ -3744,10 +3748,6 @@
     <message>
         <source>{cause}, so its GPUs cannot be read. {remedy}, or describe a GPU to plan for one.</source>
         <translation>{cause}，因此无法读取其 GPU。{remedy}，或描述一块 GPU 来规划。</translation>
-    </message>
-    <message>
-        <source>{change} is better, and still quick enough.</source>
-        <translation>{change}质量更好，速度也仍然够快。</translation>
     </message>
     <message>
         <source>{choice!r} is not a choice here.</source>
@@ -5806,6 +5806,10 @@
         <translation>它一次只服务一个客户端，可能正被占用。</translation>
     </message>
     <message>
+        <source>It serves {slots} of the {users} users at a time, and the others wait.</source>
+        <translation>{users} 位用户中每次只服务 {slots} 位，其余用户需要等待。</translation>
+    </message>
+    <message>
         <source>It takes more memory than macOS gives the GPU, so it may be slow or fail later.</source>
         <translation>它所需的内存超过 macOS 分给 GPU 的上限，因此可能变慢或稍后失败。</translation>
     </message>
@@ -6962,6 +6966,10 @@
         <translation>回答过程中上下文已满。</translation>
     </message>
     <message>
+        <source>The context is too short for its usual turn. This one reads {prompt:,} new tokens after {depth:,} in the cache, and writes {generated:,}.</source>
+        <translation>上下文太短，容不下通常的一轮。这一轮在缓存已有 {depth:,} 个 token 时读入 {prompt:,} 个新 token，并写出 {generated:,} 个。</translation>
+    </message>
+    <message>
         <source>The download failed: {kind}.</source>
         <translation>下载失败：{kind}。</translation>
     </message>
@@ -7514,6 +7522,10 @@
         <translation>此 llama.cpp 构建没有 {flag} 参数。</translation>
     </message>
     <message>
+        <source>This cache type harms this model. Use {change}.</source>
+        <translation>这种缓存类型会损害此模型。请使用{change}。</translation>
+    </message>
+    <message>
         <source>This command</source>
         <translation>此命令</translation>
     </message>
@@ -7940,6 +7952,18 @@
     <message>
         <source>With {change} it probably fits {where}.</source>
         <translation>{change}大概就能装下：{where}。</translation>
+    </message>
+    <message>
+        <source>With {change} the answers are better, and a turn takes {factor:.1f} times as long.</source>
+        <translation>使用{change}后回答更好，每轮耗时为 {factor:.1f} 倍。</translation>
+    </message>
+    <message>
+        <source>With {change} the answers are better, and as quick.</source>
+        <translation>使用{change}后回答更好，速度不变。</translation>
+    </message>
+    <message>
+        <source>With {change} the answers are better, and still quick enough.</source>
+        <translation>使用{change}后回答更好，速度仍然够快。</translation>
     </message>
     <message>
         <source>With {change} the answers are better.</source>
@@ -8688,6 +8712,10 @@
     <message>
         <source>{quant} is the best quality that is quick enough, at {context}.</source>
         <translation>上下文为 {context} 时，{quant} 是速度够快的量化中质量最好的。</translation>
+    </message>
+    <message>
+        <source>{quant} is the best quality that keeps most of the speed, at {context}.</source>
+        <translation>在 {context} 下，{quant} 是保留大部分速度的最佳质量。</translation>
     </message>
     <message>
         <source>{text!r} is not a PCI Express link.</source>

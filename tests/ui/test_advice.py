@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
 from support import quants, standins
 from support.command_line import ask
 
@@ -14,6 +15,7 @@ from gguf_planner.system.folders import config_folder
 from gguf_planner.ui import words
 from gguf_planner.ui.desktop.about import AboutDialog
 from gguf_planner.ui.grid.tab import GridTab
+from gguf_planner.ui.plan.controls import Controls
 
 SMALL = MachineOptions(gpus=("RTX 3060 12GB",), ram=32 * GIB)
 REPOSITORY = "example/Qwen3-8B-GGUF"
@@ -92,7 +94,7 @@ def test_a_context_that_is_chosen_is_each_users(launch, small_model):
 def test_a_repository_opens_on_the_star_which_the_grid_shares(launch, served):
     shown = launch(REPOSITORY, "", SMALL)
     assert [shown.state.subject.quant] == starred(shown) == ["Q8_0"]
-    assert [row.subtitle.split()[-1] for row in shown.source.repository.quants.rows] == ["Poor", "Good", "Lossless"]
+    assert [row.subtitle.split()[-1] for row in shown.source.repository.quants.rows] == ["~Poor", "Good", "Lossless"]
     assert CREDIT in shown.text(shown.source)
     about = AboutDialog(shown.context)
     about.show()
@@ -199,3 +201,57 @@ def test_home_names_the_star_of_a_repository_that_has_been_opened(launch, hubs):
     shown.context.advice.go_home()
     pick = next(pick for pick in shown.settle().state.suggestions if pick.title == "Gemma 4 12B")
     assert (pick.summary.endswith("Q5_K_S"), pick.bytes, len(hubs.requests)) == (True, size, requests)
+
+
+def listed(shown):
+    return {row.title: row.subtitle.partition(" · ")[2] for row in shown.source.repository.quants.rows}
+
+
+def test_the_list_marks_a_guessed_band_until_the_grid_has_read_the_header(launch, hubs):
+    quants.publish(hubs.root, REPOSITORY, "qwen3-8b-q4_k_m", ("Q3_K_XL", "Q4_K_M"))
+    shown = launch(f"{REPOSITORY}:Q4_K_M")
+    assert listed(shown) == {"Q3_K_XL": "~Good", "Q4_K_M": "Good"}
+    shown.shell.show_tab(GridTab)
+    assert listed(shown.settle()) == {"Q3_K_XL": "Reduced", "Q4_K_M": "Good"}
+
+
+def test_a_folders_quants_are_judged_by_their_own_headers(launch, tmp_path):
+    folder = quants.publish(tmp_path, "Model-GGUF", "qwen3-8b-q4_k_m", ("Q2_K", "Q3_K_XL"))
+    assert listed(launch(folder / "Model-Q2_K.gguf"))["Q3_K_XL"] == "Reduced"
+    offered = ask("fit", folder / "Model-Q2_K.gguf", "--gpu=RTX 4090", "--ram=64")["suggestions"][0]
+    assert (offered["quant"], offered["quality"]["band"]) == ("Q3_K_XL", "reduced")
+
+
+def test_a_cache_that_harms_the_family_is_in_no_menu_and_the_grid_warns_of_a_typed_one(launch, tmp_path):
+    shown = launch(quants.publish(tmp_path, "Model-GGUF", "qwen2.5-7b-q4_k_m", ("Q4_K_M", "Q8_0")))
+    grid = shown.shell.show_tab(GridTab)
+    shown.settle()
+    for menu in (shown.plan.findChild(Controls).choosers[1], grid.footer.cache):
+        assert {menu.itemText(index) for index in range(menu.count())} - {"bf16"} == {"f16", "q8_0"}
+    shown.context.flags.replace("-ctk q4_0 -ctv q4_0")
+    assert "ruin the output" in shown.settle().text(grid)
+
+
+def test_the_star_stays_in_view_in_a_long_list(launch, tmp_path):
+    shown = launch(quants.publish(tmp_path, "Model-GGUF", "qwen3-8b-q4_k_m", tuple(quants.MANY)))
+    rows = shown.source.repository.quants
+    assert rows.rows[rows.currentIndex().row()].starred and rows.verticalScrollBar().value()
+    assert rows.viewport().rect().contains(rows.visualRect(rows.currentIndex()))
+
+
+def test_the_list_says_why_it_has_no_star(launch, tmp_path):
+    shown = launch(quants.publish(tmp_path, "Model-GGUF", "llama-3.3-70b-q4_k_m", ("Q4_K_M", "Q6_K")))
+    assert not starred(shown) and "A smaller model would serve better" in shown.text(shown.source)
+
+
+@pytest.mark.parametrize("slots", [1, 2])
+def test_users_beyond_the_slots_wait_and_take_no_context(small_model, slots):
+    answer = ask("fit", small_model, "--gpu=RTX 4090", "--ram=64", "--users=4", f"--flags=-np {slots}")
+    assert answer["context_per_user"] == 8192
+    assert f"It serves {slots} of the 4 users at a time" in answer["verdict"]
+
+
+def test_a_turn_that_the_context_cuts_short_is_told_as_it_is_timed(launch, small_model):
+    shown = wish(launch(small_model, "-c 4096"), "agent")
+    tips = [widget.toolTip() for widget in shown.plan.result.headline.findChildren(QWidget)]
+    assert any("too short for its usual turn. This one reads 809 new tokens" in tip for tip in tips)

@@ -66,7 +66,7 @@ def advice():
     yield from fit(problem(DENSE, machine(8)), "max").notes
     for on in (machine(24), machine(8), machine(ram=16)):
         rows = Grid(problem(DENSE, on), (8192,)).rows(QUANTS)
-        yield star.reason if (star := recommend(rows)) else why_no_star(rows)
+        yield star.reason if (star := recommend(rows)) else why_no_star(cell for row in rows for cell in row.cells)
 
 
 def mistakes():

@@ -52,7 +52,7 @@ def advice_for(
     runtime, typed = case.runtime, case.flags if own is None else own
     problem = case.problem.with_flags(runtime.own_flags(typed))
     trades = (
-        *runtime.trades(problem, answer, tuple(quants_of(case, siblings(case), sources).values()), cancel),
+        *runtime.trades(problem, answer, tuple(quants_of(case, siblings(case), sources, cancel).values()), cancel),
         *filter(None, [drafting_trade(planner, answer, typed, cancel) if planner else None]),
         *_ways_out(problem, answer, cancel),
     )
@@ -95,7 +95,7 @@ def marks_for(
     flags = case.problem.flags if own is None else case.runtime.own_flags(own)
     unplaced = case.problem.with_flags(flags.without_role("placement"))
     grid, marks = case.runtime.grid(unplaced, [(answer.estimate.context or 0) // (unplaced.users or 1)]), {}
-    for variant, quant in quants_of(case, siblings(case), sources).items():
+    for variant, quant in quants_of(case, siblings(case), sources, cancel).items():
         with suppress(PlannerError):
             marks[variant.files[0].path] = grid.row(quant, cancel).cells[0]
     return marks

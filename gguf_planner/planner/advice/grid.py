@@ -9,7 +9,7 @@ from gguf_planner.core.cancel import NEVER, Cancel
 from gguf_planner.core.errors import PlannerError, UsageError
 from gguf_planner.core.message import Message
 from gguf_planner.core.model import Model
-from gguf_planner.planner.advice.quants import quants_of, siblings
+from gguf_planner.planner.advice.quants import at_hand, quants_of, siblings
 from gguf_planner.planner.plan.case import Case
 from gguf_planner.runtimes.grid import Row
 from gguf_planner.sources.listing import Variant
@@ -52,7 +52,7 @@ class RepositoryGrid:
         listing = self._case.subject.listing
         for variant in self._quants:
             cancel.check()
-            if model := self._models.get(variant.files) or self._sources.cached_model(listing, variant):
+            if model := self._models.get(variant.files) or at_hand(listing, variant, self._sources, cancel):
                 self._models[variant.files] = model
             elif sketching and (row := self._from_size(variant, cancel)):
                 each(row)

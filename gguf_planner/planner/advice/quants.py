@@ -1,5 +1,10 @@
 """The other quants of a case's model."""
 
+from contextlib import suppress
+from weakref import WeakKeyDictionary
+
+from gguf_planner.core.cancel import NEVER, Cancel
+from gguf_planner.core.errors import PlannerError
 from gguf_planner.core.model import Model
 from gguf_planner.core.quality import Quality
 from gguf_planner.planner.plan.case import Case
@@ -8,8 +13,24 @@ from gguf_planner.runtimes.grid import Quant
 from gguf_planner.runtimes.registry import DEFAULT_RUNTIME
 from gguf_planner.sources.listing import Listing, Variant
 from gguf_planner.sources.names import family_words
+from gguf_planner.sources.place import Place
 from gguf_planner.sources.selection import selector_for
 from gguf_planner.sources.sources import Sources
+
+_on_disk: WeakKeyDictionary[Place, dict[Variant, Model | None]] = WeakKeyDictionary()
+"""Read once for each listing of a folder."""
+
+
+def at_hand(listing: Listing, variant: Variant, sources: Sources, cancel: Cancel = NEVER) -> Model | None:
+    """Its header, where that needs no request."""
+    if listing.source.kind != "local":
+        return sources.cached_model(listing, variant)
+    known = _on_disk.setdefault(listing.place, {})
+    if variant not in known:
+        cancel.check()
+        with suppress(PlannerError):
+            return known.setdefault(variant, sources.load(listing, variant))
+    return known.setdefault(variant, None)
 
 
 def siblings(case: Case) -> list[Variant]:
@@ -21,7 +42,9 @@ def siblings(case: Case) -> list[Variant]:
     return sorted([own, *kin], key=lambda variant: variant.bytes)
 
 
-def quants_of(case: Case, variants: list[Variant], sources: Sources | None = None) -> dict[Variant, Quant]:
+def quants_of(
+    case: Case, variants: list[Variant], sources: Sources | None = None, cancel: Cancel = NEVER
+) -> dict[Variant, Quant]:
     """With the headers that `sources` has at hand."""
     subject = case.subject
     own_files = subject.variant and subject.variant.files
@@ -29,7 +52,7 @@ def quants_of(case: Case, variants: list[Variant], sources: Sources | None = Non
     def header(variant: Variant) -> Model | None:
         if variant.files == own_files:
             return subject.model
-        return sources.cached_model(subject.listing, variant) if sources else None
+        return at_hand(subject.listing, variant, sources, cancel) if sources else None
 
     return {
         variant: Quant(
@@ -42,10 +65,7 @@ def quants_of(case: Case, variants: list[Variant], sources: Sources | None = Non
 def qualities(listing: Listing, sources: Sources) -> dict[Variant, Quality | None]:
     """From the headers that need no request, and for the rest from their names and sizes."""
     models = [variant for variant in listing.variants if variant.role == "model" and not variant.missing]
-    if listing.source.kind == "local":
-        headers = [each if isinstance(each, Model) else None for each in sources.load_each(listing, models)]
-    else:
-        headers = [sources.cached_model(listing, variant) for variant in models]
+    headers = [at_hand(listing, variant, sources) for variant in models]
     read = {family_words(variant.name): header for variant, header in zip(models, headers, strict=True) if header}
     return {
         variant: DEFAULT_RUNTIME.quant_quality(

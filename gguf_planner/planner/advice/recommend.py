@@ -1,18 +1,15 @@
 """The star: the best quality that is pleasant for the purpose, at its depth."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gguf_planner.core.frozen import frozen
 from gguf_planner.core.message import Message, joined, template
 from gguf_planner.core.purpose import CHAT, Pace, Purpose
-from gguf_planner.core.quality import BANDS, Band
+from gguf_planner.core.quality import BANDS, LITTLE_SLOWER, Band
 from gguf_planner.core.units import format_rate, format_tokens
 from gguf_planner.runtimes.grid import Cell, Row
-
-_LITTLE_SLOWER = 1.2
-"""Within a band the differences are small, so they are worth no more of a turn's time than this."""
 
 
 @frozen
@@ -39,6 +36,7 @@ _RULES = (
         template("{quant} is quick enough at {context}, but loses much: a smaller model may serve better."),
     ),
 )
+_BEFORE_THE_FALL = template("{quant} is the best quality that keeps most of the speed, at {context}.")
 
 
 def recommend(rows: Sequence[Row], context: int | None = None, purpose: Purpose = CHAT) -> Recommendation | None:
@@ -62,12 +60,13 @@ def star_among(cells: Sequence[Cell]) -> Recommendation | None:
         passing = [cell for cell in cells if cell.pace == rule.pace and _rank(cell) <= BANDS.index(rule.worst_band)]
         if passing:
             cell = _best(passing) if rule.best_first else min(passing, key=lambda cell: (cell.turn, _loss(cell)))
-            return Recommendation(cell=cell, reason=_reason(cell, rule))
+            is_bettered = rule is _RULES[0] and _rank(cell) > 0 and min(map(_loss, passing)) < _loss(cell)
+            return Recommendation(cell=cell, reason=_reason(cell, _BEFORE_THE_FALL if is_bettered else rule.reason))
     return None
 
 
-def why_no_star(rows: Sequence[Row]) -> str:
-    if any(cell.placement != "none" for row in rows for cell in row.cells):
+def why_no_star(cells: Iterable[Cell]) -> str:
+    if any(cell.placement != "none" for cell in cells):
         return Message("No quant is quick enough on this machine for this purpose. A smaller model would serve better.")
     return Message("No quant fits this machine.")
 
@@ -75,7 +74,7 @@ def why_no_star(rows: Sequence[Row]) -> str:
 def _best(cells: list[Cell]) -> Cell:
     """What is good already is not bettered by leaving the GPUs, where speed falls steeply."""
     whole = [cell for cell in cells if cell.placement == "gpu" and _rank(cell) <= BANDS.index("good")]
-    longest = _LITTLE_SLOWER * _of_best_band(whole).turn if whole else math.inf
+    longest = LITTLE_SLOWER * _of_best_band(whole).turn if whole else math.inf
     return _of_best_band([cell for cell in cells if cell.turn <= longest])
 
 
@@ -85,7 +84,7 @@ def _of_best_band(cells: list[Cell]) -> Cell:
     quickest = min(band, key=lambda cell: cell.turn)
     if rank == 0:  # nothing is left to gain
         return quickest
-    return min((cell for cell in band if cell.turn <= _LITTLE_SLOWER * quickest.turn), key=_loss)
+    return min((cell for cell in band if cell.turn <= LITTLE_SLOWER * quickest.turn), key=_loss)
 
 
 def _rank(cell: Cell) -> int:
@@ -96,8 +95,8 @@ def _loss(cell: Cell) -> float:
     return cell.quality.relative_loss if cell.quality else 1.0
 
 
-def _reason(cell: Cell, rule: _Rule) -> str:
-    reason = rule.reason(quant=cell.quant, context=format_tokens(cell.context))
+def _reason(cell: Cell, opening: Callable[..., Message]) -> str:
+    reason = opening(quant=cell.quant, context=format_tokens(cell.context))
     if not cell.speed:
         return joined((reason, Message("That assumes a GPU of usual speed.")))
     if not cell.generate:

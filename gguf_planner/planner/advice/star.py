@@ -83,7 +83,7 @@ def star_for(
     """It makes no request: a quant whose header `sources` does not have at hand is judged by its size."""
     if "grid" not in case.runtime.features or case.subject.why_no_estimate:
         return None
-    problem, quants = case.problem, quants_of(case, siblings(case), sources)
+    problem, quants = case.problem, quants_of(case, siblings(case), sources, cancel)
     for length in star_contexts(contexts(case.subject.model), context or problem.purpose.context):
         grid, cells = case.runtime.grid(problem, [length]), {}
         for variant, quant in quants.items():

@@ -18,7 +18,7 @@ def result_for(request: Request) -> Result:
     if reason := case.subject.why_no_estimate:
         return result_without_estimate(case.subject, reason)
     answer = solve(planner, case)
-    advice = advice_for(answer, planner=planner) if request.goal == "fit" else unasked(answer)
+    advice = advice_for(answer, planner=planner, sources=planner.sources) if request.goal == "fit" else unasked(answer)
     result = result_of(answer, (_suggestion(case, trade) for trade in advice.trades))
     return replace(result, most_users=advice.most_users, conversions=_conversions(planner, case))
 

@@ -22,7 +22,7 @@ from gguf_planner.runtimes.llama_cpp.fit import modes
 from gguf_planner.runtimes.llama_cpp.fit.explicit import explicit_flags, types_layers
 from gguf_planner.runtimes.plan import Mode, Plan, Speed, Trade, Usable
 
-_CACHE_TYPES = [(kind, kind) for kind in ("bf16", "q8_0", "q5_1", "q5_0", "q4_1", "q4_0", "iq4_nl")]
+_CACHE_TYPES = ("bf16", "q8_0", "q5_1", "q5_0", "q4_1", "q4_0", "iq4_nl")
 _MOST_LAYERS_OFFERED = 1024
 
 
@@ -86,10 +86,13 @@ class LlamaCpp(Runtime):
         return best.fit(problem, context, cancel)
 
     def controls(self, model: Model | None, machine: Machine | None) -> Sequence[Control]:
+        from gguf_planner.runtimes.llama_cpp.quality.cache import harmless_caches
+
+        caches = [(kind, kind) for kind in harmless_caches(model, _CACHE_TYPES)]
         most = min(((model and model.layers) or 0) + 1, _MOST_LAYERS_OFFERED)
         layers = [(Message("All"), args.ALL_LAYERS), *((str(count), count) for count in range(most, -1, -1))]
         return (
-            Control(Message("Cache"), (args.CACHE_TYPE_K, args.CACHE_TYPE_V), "f16", _CACHE_TYPES),
+            Control(Message("Cache"), (args.CACHE_TYPE_K, args.CACHE_TYPE_V), "f16", caches),
             Control(Message("GPU layers"), (args.GPU_LAYERS,), Message("Auto"), layers),
         )
 

@@ -112,8 +112,10 @@ class Wrapper(Program):
         return replace(plan, notes=(*plan.notes, *self.remarks(problem), *undrafted))
 
     def controls(self, model: Model | None, machine: Machine | None) -> Sequence[Control]:
+        from gguf_planner.runtimes.llama_cpp.quality.cache import harmless_caches
+
         cache, layers = LLAMA_CPP.controls(model, machine)
-        return cache._replace(choices=[(name, name) for name in self.cache_types]), layers
+        return cache._replace(choices=[(name, name) for name in harmless_caches(model, self.cache_types)]), layers
 
     def flags_text(self, flags: Flags, build: int) -> str:
         return as_text(flags)

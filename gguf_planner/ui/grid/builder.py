@@ -129,6 +129,7 @@ class Builder(QObject):
                     error=next(iter(grid.errors), None),
                 )
             )
+            self._context.advice.sharpen()
 
     def _fail(self, error: PlannerError) -> None:
         self.error = error

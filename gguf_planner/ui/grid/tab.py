@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from gguf_planner.core.message import joined
 from gguf_planner.core.right_of_way import RIGHT_OF_WAY
+from gguf_planner.flags.flags import Flags
+from gguf_planner.planner.plan.case import Case
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.ui import theme
 from gguf_planner.ui.context import Context
@@ -97,7 +99,8 @@ class GridTab(QWidget):
         return self.tr("{done} of {count} exact…").format(done=board.exact_count, count=len(board.quants)), "accent"
 
     def _draw_notice(self, board: Board) -> None:
-        said = board.problems, board.error, board.done and len(board.quants)
+        harm = next((row.quality.warning for row in board.ordered_rows[:1] if row.quality), None)
+        said = board.problems, board.error, board.done and len(board.quants), harm
         if said == self._said:
             return
         self._said = said
@@ -108,6 +111,8 @@ class GridTab(QWidget):
                 text = more.format(count=len(board.problems), reason=translated(board.error.message))
             actions = remedies(self._context, board.error, self.builder.retry)
             self.notice.say(text, "warn", actions, joined(board.problems[:8], "\n") if board.problems[1:] else "")
+        elif harm:
+            self.notice.say(harm, "warn")
         elif board.done and len(board.quants) == 1:
             self.notice.say(self.tr("This is the only quant here. Open the model's repository to compare the others."))
         else:
@@ -167,8 +172,9 @@ class Footer(QWidget):
         depths = dict.fromkeys((None, 0, *board.contexts[:-1], FULL_DEPTH, self._builder.depth))
         self.depths.offer(((captions.depth(each), each) for each in depths), self._builder.depth)
         typed = " / ".join(dict.fromkeys(self._context.state.parsed.flags[flag] or "f16" for flag in _CACHE_FLAGS))
-        other = [] if typed in _CACHE_TYPES else [(typed, None)]
-        self.cache.offer([*((kind, kind) for kind in _CACHE_TYPES), *other], None if other else typed)
+        kinds = [kind for kind in _CACHE_TYPES if kind == typed or not _harms(kind, board.case)]
+        other = [] if typed in kinds else [(typed, None)]
+        self.cache.offer([*((kind, kind) for kind in kinds), *other], None if other else typed)
         self.share.setEnabled(board.filled and not board.outdated)
 
     def show_cell(self, grid: GridTable) -> None:
@@ -183,6 +189,12 @@ class Footer(QWidget):
             self.flags.setText(board.case.runtime.flags_text(chosen, board.case.build))
         else:
             self.flags.setText("")
+
+
+def _harms(cache_type: str, case: Case) -> bool:
+    flags = Flags().set(args.CACHE_TYPE_K, cache_type).set(args.CACHE_TYPE_V, cache_type)
+    quality = case.runtime.quality(case.problem, flags)
+    return bool(quality and quality.warning)
 
 
 def _watched(state: State) -> object:

@@ -59,6 +59,11 @@ class Advising(Intents):
                 select(planned.case.subject.listing, trade.quant), lambda: self._flags.apply(trade.flags)
             )
 
+    def sharpen(self) -> None:
+        """For when more of the repository's headers have been read."""
+        if self.state.advising or self.tasks.running("marks") or any(c.approximate for c in self.state.marks.values()):
+            self._advise(self.state)
+
     def _advise(self, state: State) -> None:
         planned, old = state.planned, state.advice.answer
         self.tasks.cancel("advice", "marks")

@@ -109,7 +109,7 @@ class Speeds(QWidget):
         if speed:
             depth = self.tr("Predicted, with {count} tokens in the cache.").format(count=f"{speed.depth:,}")
             draft = self.tr("The draft gains least on prose, and most on code.") if speed.drafted else ""
-            lines = [depth, case.problem.purpose.summary, draft, *speed.assumptions]
+            lines = [depth, case.problem.purpose.summary_within(answer.context_per_user), draft, *speed.assumptions]
         explained = "\n".join(map(translated, filter(None, lines)))
         self.setToolTip(plain_tip(explained))
         self.rate.setAccessibleDescription(explained)

@@ -154,9 +154,8 @@ class ModeCard(QFrame):
         placed = placed.format(count=estimate.gpu_layers, total=places)
         if not moved:
             return placed
-        pattern = (
-            self.tr("{layers}, with {size} of experts in RAM")
-            if estimate.moved == "experts"
-            else self.tr("{layers}, with {size} of their weights in RAM")
-        )
+        pattern = {
+            "experts": self.tr("{layers}, with {size} of experts in RAM"),
+            "feed-forward": self.tr("{layers}, with {size} of feed-forward weights in RAM"),
+        }.get(estimate.moved or "", self.tr("{layers}, with {size} of weights in RAM"))
         return pattern.format(layers=placed, size=format_size(moved))

@@ -35,6 +35,7 @@ class TradeRow(QFrame):
         self.effect.show_text(
             words.dotted(
                 words.generating(trade.speed),
+                words.reading(trade.speed) if trade.kind == "batch" else "",
                 words.first_token(trade.speed),
                 words.quality_change(now.quality if now else None, trade.quality),
             )

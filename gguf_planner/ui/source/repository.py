@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from gguf_planner.core.quality import CREDIT
 from gguf_planner.core.units import format_size, format_tokens
 from gguf_planner.flags.secrets import public_address
+from gguf_planner.planner.advice.recommend import why_no_star
 from gguf_planner.planner.plan.companions import Wanted
 from gguf_planner.sources.listing import Listing, Variant
 from gguf_planner.sources.names import family_words
@@ -35,13 +36,15 @@ class RepositoryPanel(QWidget):
         self.download.setMinimumHeight(34)
         self.credit = Label(translated(CREDIT), tone="muted", scale=0.8, wrap=True)
         self.credit.setContentsMargins(10, 2, 10, 2)
+        self.no_star = Label(tone="warn", scale=0.92, wrap=True)
+        self.no_star.setContentsMargins(10, 2, 10, 2)
         self._chips = QWidget()
         self._chips.setLayout(
             row(self.licence, self.gated, self.cached, STRETCH, gap=theme.TIGHT, margins=(0, 5, 0, 0))
         )
         card = frame("card", column(self.name, self.origin, self.base, self._chips, gap=1, margins=(12, 10, 12, 11)))
         captions = row(self.caption, STRETCH, self.fit_caption, margins=(10, theme.GAP, 10, 0))
-        self.setLayout(column(card, captions, (self.quants, 1), self.credit, self.download, gap=6))
+        self.setLayout(column(card, captions, (self.quants, 1), self.no_star, self.credit, self.download, gap=6))
         context.watch(self, lambda state: state.listing, self._draw_card)
         context.watch(
             self,
@@ -85,6 +88,8 @@ class RepositoryPanel(QWidget):
             self.caption.setText(self.tr("Quants") if state.listing.variants else self.tr("No GGUF files here"))
             titles = _titles(state.listing)
             self.quants.show_rows([self._row(state, each, titles[each]) for each in titles], state.variant)
+        is_starless = len(state.marks) > 1 and state.star is None
+        self.no_star.show_text(translated(why_no_star(state.marks.values())) if is_starless else "")
         context = next((cell.context for cell in state.marks.values()), None)
         self.fit_caption.setText(
             self.tr("at {tokens} context").format(tokens=format_tokens(context)) if context else ""
@@ -100,7 +105,8 @@ class RepositoryPanel(QWidget):
             "other": self.tr("Other"),
         }
         star = state.star if cell and state.star and variant_key(state.star.variant) == variant_key(variant) else None
-        speed = cell.speed if cell else None
+        speed, band = (cell.speed, words.band(cell.quality)) if cell else (None, "")
+        about = "~" if cell and cell.approximate else ""
         tip = (
             variant.files[0].path,
             translated(star.recommendation.reason) if star else "",
@@ -113,8 +119,8 @@ class RepositoryPanel(QWidget):
         return Row(
             value=variant,
             title=title,
-            subtitle=" · ".join(filter(None, (format_size(variant.bytes), words.band(cell.quality if cell else None)))),
-            figure=self.tr("{rate} t/s").format(rate=words.rate(speed).removeprefix("≈ ")) if speed else "",
+            subtitle=" · ".join(filter(None, (format_size(variant.bytes), band and about + band))),
+            figure=self.tr("{rate} t/s").format(rate=about + words.rate(speed).removeprefix("≈ ")) if speed else "",
             starred=star is not None,
             mark=cell.placement if cell else "",
             tag="" if cell else self.tr("Incomplete") if variant.missing else tags.get(variant.role, " "),

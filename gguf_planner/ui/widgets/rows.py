@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QCoreApplication, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QKeyEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QKeyEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from gguf_planner.core.frozen import frozen
@@ -67,6 +67,14 @@ class RowList(QListView):
             self.setCurrentIndex(self._model.index(values.index(selected)))
         elif self.follow:
             self.clearSelection()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The chosen row stays in view when something takes room from the list."""
+        row = self.visualRect(self.currentIndex())
+        was_in_view = self.selectionModel().hasSelection() and 0 <= row.top() < event.oldSize().height()
+        super().resizeEvent(event)
+        if was_in_view:
+            self.scrollTo(self.currentIndex())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         before = self.currentIndex().row()

@@ -68,6 +68,11 @@ def caches(problem: Problem) -> Iterator[Lever]:
             yield Lever("cache", Message("a {type} cache", type=name), cache_flags(name), cost=_SOME * place)
 
 
+def harmless_cache(problem: Problem) -> Lever | None:
+    """q8_0, where that frees room."""
+    return next((lever for lever in caches(problem) if lever.sets[args.CACHE_TYPE_K] == NARROW_CACHES[0]), None)
+
+
 def typed_settings(problem: Problem) -> Iterator[Lever]:
     flags, none = problem.flags, Flags()
     if (bounds := flags.only(args.CACHE_RAM, args.CHECKPOINTS)).entries:

@@ -37,6 +37,9 @@ class Outcome(NamedTuple):
     def is_whole(self) -> bool:
         return self.plan.verdict.placement == "gpu"
 
+    def is_placed_as(self, other: "Outcome") -> bool:
+        return self.plan.verdict.placement == other.plan.verdict.placement
+
     def as_trade(self, kind: str, sentence: str, *, upward: bool = False) -> Trade:
         return Trade(
             kind=kind,

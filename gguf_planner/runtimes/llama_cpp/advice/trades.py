@@ -20,6 +20,7 @@ from gguf_planner.runtimes.llama_cpp.advice.levers import Lever
 from gguf_planner.runtimes.llama_cpp.advice.outcome import Outcome, attempt, outcome_of
 from gguf_planner.runtimes.llama_cpp.advice.upward import upward
 from gguf_planner.runtimes.llama_cpp.advice.wired_limit import wired_limit_trade
+from gguf_planner.runtimes.llama_cpp.context.slot_length import slot_length
 from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import Solver
 from gguf_planner.runtimes.llama_cpp.fit.wishes import as_planned
 from gguf_planner.runtimes.llama_cpp.quality.planned import planned_quality
@@ -174,8 +175,9 @@ class _Market:
     def _contexts(self) -> list[Lever]:
         """Only where nothing fits may the context be too short for the purpose's turn."""
         each = context_of_each(self._problem, self._now.plan) or 0
+        usable = slot_length(self._problem.model_set.model, self._now.plan.flags, self._problem.build).usable
         shortest = sum(self._problem.purpose.turn) if self._fits else 0
-        lengths = [] if self._now.is_whole and self._fits else levers.round_contexts(shortest, each - 1)
+        lengths = [] if self._now.is_whole and self._fits else levers.round_contexts(shortest, min(each - 1, usable))
         return [levers.context_lever(self._problem, length) for length in reversed(lengths)]
 
     def _smaller(self, quants: Sequence[Quant]) -> list[Lever]:

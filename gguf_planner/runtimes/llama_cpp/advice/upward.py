@@ -1,13 +1,17 @@
 """What spare memory or speed would buy: quality, context, or quicker reading of long prompts."""
 
+import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from gguf_planner.core.cancel import Cancel
+from gguf_planner.core.errors import UsageError
 from gguf_planner.core.message import Message
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.grid import Quant
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.advice import levers
+from gguf_planner.runtimes.llama_cpp.advice.better_quant import better_quants
 from gguf_planner.runtimes.llama_cpp.advice.levers import Lever
 from gguf_planner.runtimes.llama_cpp.advice.outcome import Outcome, attempt
 from gguf_planner.runtimes.llama_cpp.context.resolve import DEFAULT_UBATCH
@@ -18,8 +22,6 @@ from gguf_planner.runtimes.llama_cpp.speed.predict import context_of_each
 from gguf_planner.runtimes.plan import Trade
 
 _BARELY_SLOWER = 1.05
-_CLEARLY_BETTER = 0.6
-"""Of the loss."""
 _MUCH_QUICKER_READING, _LITTLE_SLOWER_WRITING = 2.0, 0.85
 
 
@@ -30,20 +32,16 @@ def upward(solver: Solver, now: Outcome, quants: Sequence[Quant], cancel: Cancel
     if now.quality and now.quality.warning:  # no other offer may keep a cache that harms
         yield _wider_cache(problem, now, cancel)
         return
-    has_spare = now.pace == "pleasant" and _has_spare_memory(problem, now)
+    has_room = _has_spare_memory(problem, now)
     yield _larger_batch(problem, now, cancel)
-    yield _better_quant(problem, now, quants, cancel) if has_spare else None
     yield _wider_cache(problem, now, cancel)
-    yield _longer_context(solver, now, cancel) if has_spare else None
+    yield from better_quants(problem, now, quants, cancel, has_room=has_room)
+    yield _longer_context(solver, now, cancel) if has_room and now.pace == "pleasant" else None
 
 
 def _has_spare_memory(problem: Problem, now: Outcome) -> bool:
     """Experts can spend spare RAM. A dense model that has overflowed the GPUs is short of memory already."""
     return now.plan.verdict.placement != "partial" or bool(problem.model_set.model.integer("expert_count"))
-
-
-def _is_as_placed(outcome: Outcome, now: Outcome) -> bool:
-    return outcome.plan.verdict.placement == now.plan.verdict.placement
 
 
 def _micro_batch(outcome: Outcome) -> int:
@@ -62,7 +60,9 @@ def _wider_cache(problem: Problem, now: Outcome, cancel: Cancel) -> Trade | None
     found = [(lever, outcome) for lever in wider if (outcome := attempt(lever.applied(problem), cancel))]
     as_quick = [pair for pair in found if pair[1].turn <= _BARELY_SLOWER**2 * now.turn]
     for lever, outcome in as_quick[:1] or (found[-1:] if own.warning else []):
-        sentence = Message("With {change} the answers are better.", change=lever.change)
+        sentence: str = Message("With {change} the answers are better.", change=lever.change)
+        if own.warning:
+            sentence = Message("This cache type harms this model. Use {change}.", change=lever.change)
         return outcome.as_trade(lever.kind, sentence, upward=True)
     return None
 
@@ -85,35 +85,34 @@ def _larger_batch(problem: Problem, now: Outcome, cancel: Cancel) -> Trade | Non
     return None
 
 
-def _better_quant(problem: Problem, now: Outcome, quants: Sequence[Quant], cancel: Cancel) -> Trade | None:
-    """The best that is still pleasant, and no larger than the first that loses nothing."""
-    best, quality = None, now.quality
-    larger = [quant for quant in quants if quant.bytes > problem.model_set.model.file_bytes]
-    for quant, loss in levers.worthy_quants(problem, larger):
-        if quality is None or quality.band == "lossless":
-            break
-        if loss <= _CLEARLY_BETTER * now.loss:
-            outcome = attempt(problem, cancel, quant)
-            if not (outcome and outcome.pace == "pleasant" and _is_as_placed(outcome, now)):
-                break
-            best, quality = outcome, outcome.quality
-    if not (best and best.quant):
-        return None
-    sentence = Message("{change} is better, and still quick enough.", change=levers.quant_lever(best.quant).change)
-    return best.as_trade("quant", sentence, upward=True)
-
-
 def _longer_context(solver: Solver, now: Outcome, cancel: Cancel) -> Trade | None:
+    """Twice as long, or else half as long again with a q8_0 cache."""
     problem = solver.problem
     each, trained = context_of_each(problem, now.plan) or 0, problem.model_set.model.trained_context or 0
+    if not trained > each > 0:
+        return None
     doubled = {length for length in levers.round_contexts(2 * each, trained) if length.bit_count() == 1}
-    lengths = sorted(doubled | {trained}, reverse=True) if trained > each > 0 else []
-    for lever in (levers.context_lever(problem, length) for length in lengths):
-        longer = lever.applied(problem)
-        is_likely = solver.at_best(solver, longer) <= _BARELY_SLOWER * now.turn
-        outcome = attempt(longer, cancel) if is_likely else None
-        if outcome and _is_as_placed(outcome, now) and outcome.turn <= _BARELY_SLOWER * now.turn:
+    plain = [levers.context_lever(problem, length) for length in sorted(doubled | {trained}, reverse=True)]
+    trade = _first_with_room(plain, solver, solver, now, cancel)
+    if trade or not (now.is_whole and (cache := levers.harmless_cache(problem))):
+        return trade
+    lengths = levers.round_contexts(each * 3 // 2, min(4 * each, trained))
+    both = [cache.with_lever(levers.context_lever(problem, length)) for length in reversed(lengths)]
+    with suppress(UsageError):  # llama.cpp would refuse that cache
+        return _first_with_room(both, Solver(cache.applied(problem)), solver, now, cancel)
+    return None
+
+
+def _first_with_room(longer: list[Lever], solver: Solver, own: Solver, now: Outcome, cancel: Cancel) -> Trade | None:
+    """`solver` has the levers' cache."""
+    turn = own.problem.purpose.turn
+    is_cut = turn.within(context_of_each(own.problem, now.plan)) != turn
+    longest = math.inf if is_cut and now.is_whole else _BARELY_SLOWER * now.turn  # a longer context holds more of it
+    for lever in longer:
+        problem = lever.applied(own.problem)
+        outcome = attempt(problem, cancel) if solver.at_best(own, problem) <= longest else None
+        if outcome and outcome.is_placed_as(now) and outcome.turn <= longest:
             sentence = Message("There is room for {change}.", change=lever.change)
             if outcome.pace == "pleasant" and _micro_batch(outcome) >= min(_micro_batch(now), DEFAULT_UBATCH):
-                return outcome.as_trade("context", sentence, upward=True)
+                return outcome.as_trade(lever.kind, sentence, upward=True)
     return None

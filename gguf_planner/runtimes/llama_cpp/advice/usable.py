@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gguf_planner.core.cancel import Cancel
 from gguf_planner.core.errors import UsageError
-from gguf_planner.core.message import Message
+from gguf_planner.core.message import Message, joined
 from gguf_planner.core.model import Model
 from gguf_planner.flags.flags import Flags
 from gguf_planner.ggml import builds
@@ -17,6 +17,7 @@ from gguf_planner.runtimes.llama_cpp.context.slot_length import SlotLength, slot
 from gguf_planner.runtimes.llama_cpp.fit.wishes import as_planned
 from gguf_planner.runtimes.llama_cpp.models.architectures import listed
 from gguf_planner.runtimes.llama_cpp.serving import guessed_pooling, reads_whole_inputs, usual_pooling
+from gguf_planner.runtimes.llama_cpp.speed.predict import at_once
 from gguf_planner.runtimes.plan import Plan, Trade, Usable
 
 _MOST_STRETCH = 4
@@ -26,7 +27,8 @@ _MOST_STRETCH = 4
 def usable(problem: Problem, plan: Plan) -> Usable:
     model, flags = problem.model_set.model, plan.flags
     length = slot_length(model, flags, problem.build)
-    tokens, limit, users = length.usable, None, problem.users or 1
+    limit: str | None = None
+    tokens, users = length.usable, at_once(problem, flags)
     if usual_pooling(model) and not (flags[args.EMBEDDINGS] or flags[args.RERANKING]):
         limit = Message("Without --embeddings or --reranking it answers no request for them.")
     elif (most := _longest_input(problem, flags)) and most < tokens:
@@ -39,6 +41,11 @@ def usable(problem: Problem, plan: Plan) -> Usable:
         limit = Message("Each of {users} users gets {count:,} tokens.", users=length.streams, count=tokens)
     elif padded(tokens) < (plan.estimate.context or 0) and args.KV_PER_SLOT in flags:
         limit = Message("Each user gets {count:,} tokens.", count=tokens)
+    if users < (problem.users or 1):
+        waiting = Message(
+            "It serves {slots} of the {users} users at a time, and the others wait.", slots=users, users=problem.users
+        )
+        limit = joined((limit or "", waiting))
     return Usable(tokens=tokens, limit=limit, notes=guessed_pooling(problem, flags))
 
 

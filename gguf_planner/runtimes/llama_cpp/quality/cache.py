@@ -1,5 +1,6 @@
 """What a quantized cache loses, and the families that it harms. Public figures are few: see docs/quality.md."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from gguf_planner.core.message import Message
@@ -46,6 +47,11 @@ def cache_quality(model: Model, keys: str | None, values: str | None) -> Quality
         return Quality(relative_loss=loss, approximate=True, warning=harm.warning)
     loss = _KEYS * key_loss + _VALUES * value_loss
     return Quality(relative_loss=loss, approximate=max(key_loss, value_loss) > LOSSES["Q8_0"])
+
+
+def harmless_caches(model: Model | None, types: Iterable[str]) -> list[str]:
+    """Those that may be offered for both sides."""
+    return [name for name in types if not (model and cache_quality(model, name, name).warning)]
 
 
 def _loss(cache_type: str | None) -> float:

@@ -124,7 +124,7 @@ def test_what_crawls_is_not_starred():
     too_large = rows("llama-3.3-70b-q4_k_m", machine(24, ram=64))
     assert any(cell.placement == "partial" for row in too_large for cell in row.cells)
     assert recommend(too_large) is None
-    assert "smaller model" in why_no_star(too_large)
+    assert "smaller model" in why_no_star(cell for row in too_large for cell in row.cells)
 
 
 def test_the_star_is_still_pleasant_once_its_context_has_filled():

@@ -217,3 +217,52 @@ def test_a_placement_much_slower_than_the_best_is_pointed_out(name, flags, field
 def test_a_resized_model_has_the_size_asked_for(name):
     model = standins.model(name)
     assert abs(resized(model, 8 * GIB).weight_bytes - (8 * GIB - model.file_bytes + model.weight_bytes)) < 1000
+
+
+def starting_from(quant, name, on, flags="", **fields):
+    """The upward trades for a model whose own file is that quant."""
+    asked = problem(name, on, flags, **fields)
+    described = standins.description(name)
+    retyped = [
+        [tensor, shape, quant if kind in ("Q4_K", "Q6_K") else kind] for tensor, shape, kind in described["tensors"]
+    ]
+    model = standins.model_from(described | {"tensors": retyped})
+    asked = with_quant(asked, Quant(name=quant, bytes=model.file_bytes, model=model))
+    return [trade for trade in offered(asked, others=True) if trade.upward]
+
+
+def test_a_narrow_cache_is_widened_before_any_download_and_no_quant_past_lossless_is_offered():
+    found = offered(problem(SMALL, machine(24), "-ctk q4_0 -ctv q4_0"), others=True)
+    assert [(trade.kind, trade.quant) for trade in found[:2]] == [("cache", None), ("quant", "Q8_0")]
+
+
+def test_a_poor_quant_is_left_even_where_nothing_is_pleasant():
+    (better,) = starting_from("Q2_K", SMALL, machine())
+    assert (better.quant, better.quality.band) == ("Q4_K_M", "good")
+    assert "times as long" in better.sentence
+
+
+def test_a_good_quant_that_crawls_is_not_offered_a_larger_one():
+    asked = problem(DENSE, machine(12), "-c 40960")
+    larger = Quant(name="Q5_K_M", bytes=round(1.16 * asked.model_set.model.file_bytes))
+    assert not [trade for trade in trades(asked, fit(asked), [larger]) if trade.quant]
+
+
+def test_a_q8_0_cache_is_offered_to_buy_a_better_band():
+    both, *_ = starting_from("Q2_K", SMALL, machine(8.4), purpose=DOCUMENTS)
+    assert (both.kind, both.quant, both.flags[args.CACHE_TYPE_K]) == ("cache+quant", "Q4_K_M", "q8_0")
+    assert (both.plan.verdict.placement, both.quality.band) == ("gpu", "good")
+
+
+@pytest.mark.parametrize("fields", [{}, {"purpose": AGENT}])
+def test_a_q8_0_cache_is_offered_to_buy_a_longer_context(fields):
+    asked = problem(DENSE, machine(24), **fields)
+    longest = fit(asked, "max")
+    (longer,) = [trade for trade in trades(asked, longest) if trade.kind == "cache+context"]
+    assert longer.flags[args.CONTEXT] > 1.5 * longest.estimate.context
+    assert asked.plan(longer.flags).verdict.placement == "gpu"
+
+
+def test_no_trade_keeps_a_shorter_context_that_is_still_past_the_trained_length():
+    found = [trade for trade in offered(problem(DENSE, machine(12), "-c 65536")) if "context" in trade.kind]
+    assert all(trade.flags[args.CONTEXT] <= 40960 for trade in found)
