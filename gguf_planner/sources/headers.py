@@ -9,6 +9,7 @@ from gguf_planner.core.cancel import Cancel, Progress
 from gguf_planner.core.errors import PlannerError
 from gguf_planner.core.message import Message, first_few
 from gguf_planner.core.model import Model
+from gguf_planner.core.right_of_way import RIGHT_OF_WAY
 from gguf_planner.core.units import MIB
 from gguf_planner.formats.gguf_header import Header, read_header
 from gguf_planner.formats.gguf_model import assemble
@@ -94,7 +95,8 @@ class HeaderReader:
         skipper = self._cache.ranges if key else None  # a local file is quick to read, and so is checked whole
         with self._parsing:
             header = read_header(read, sum(file.size for file in shard), name, skipper)
-        self._cache.keep_header(key, header)
+            RIGHT_OF_WAY.give()
+            self._cache.keep_header(key, header)
         if ranges:
             self._last_fetched = (key, ranges)
         return header

@@ -17,6 +17,7 @@ from gguf_planner.core.cancel import Cancel
 from gguf_planner.core.errors import PlannerError
 from gguf_planner.core.frozen import frozen
 from gguf_planner.core.message import Message
+from gguf_planner.core.right_of_way import RIGHT_OF_WAY
 from gguf_planner.core.units import KIB, MIB
 from gguf_planner.core.version import VERSION
 
@@ -122,6 +123,7 @@ class Reply:
         raise _translate(TimeoutError(), self.url)
 
     def _hand_over(self, item: object) -> None:
+        RIGHT_OF_WAY.give()
         while not self._closed:
             with suppress(queue.Full):
                 return self._inbox.put(item, timeout=_POLL_SECONDS)
@@ -131,6 +133,7 @@ class Reply:
         batch: list[bytes] = []
         end: bytes | Exception = b""
         try:
+            RIGHT_OF_WAY.give()
             with _shared_client().stream("GET", self.url, headers=headers, timeout=self._timeout) as response:
                 self._hand_over((response.status_code, dict(response.headers)))
                 size, due = 0, time.monotonic() + _POLL_SECONDS

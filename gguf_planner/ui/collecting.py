@@ -8,10 +8,10 @@ import gc
 
 from PySide6.QtCore import QObject, QTimer
 
-_LOOK_MILLISECONDS = 400
-_YOUNG_COLLECTIONS = 4
+_BUSY_MILLISECONDS, _IDLE_MILLISECONDS = 40, 200
+_YOUNG_COLLECTIONS = 3
 """Between two of ours."""
-_QUIET_LOOKS = 150
+_BUSY_LOOKS, _QUIET_LOOKS = 25, 300
 _NEVER = 2**31 - 1
 
 
@@ -21,7 +21,7 @@ class Collector(QTimer):
         self._quiet_looks = _QUIET_LOOKS
         gc.set_threshold(*gc.get_threshold()[:2], _NEVER)
         self.timeout.connect(self.look)
-        self.start(_LOOK_MILLISECONDS)
+        self.start(_IDLE_MILLISECONDS)
 
     def look(self) -> None:
         self._quiet_looks += 1
@@ -30,6 +30,7 @@ class Collector(QTimer):
             _collect_the_new()
         elif self._quiet_looks == _QUIET_LOOKS:
             collect_all()
+        self.setInterval(_BUSY_MILLISECONDS if self._quiet_looks < _BUSY_LOOKS else _IDLE_MILLISECONDS)
 
 
 def collect_all() -> None:

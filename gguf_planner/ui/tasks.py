@@ -127,13 +127,14 @@ class Tasks:
         """A thread for each job, since in a pool a few hung requests would block all the rest."""
         future: asyncio.Future[tuple[Any, Exception | None]] = self._loop.create_future()
 
-        def run() -> None:
-            outcome: tuple[object, Exception | None]
-            try:
-                outcome = work(), None
-            except Exception as error:
-                outcome = None, error
+        def settle(*outcome: Any) -> None:
             self.post(lambda: None if future.done() else future.set_result(outcome))
+
+        def run() -> None:  # it keeps no error, whose traceback would keep this frame, and all the work's
+            try:
+                settle(work(), None)
+            except Exception as error:
+                settle(None, error)
 
         thread = threading.Thread(target=run, name=name, daemon=True)
         self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]

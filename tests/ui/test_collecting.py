@@ -21,7 +21,7 @@ def test_what_outlives_a_collection_is_freed_once_the_window_is_left_alone(qapp)
         del ring
         gc.collect()
         assert watched() is not None
-        for _ in range(150):
+        for _ in range(300):
             collector.look()
         assert watched() is None
     finally:

@@ -116,7 +116,7 @@ def _layers(load: Load, weights: LoadedWeights, indexes: tuple[int, ...]) -> tup
     return tuple(map(_layer_use, count(), devices, weights.kept, weights.moved, kinds, sizes, holders))
 
 
-@lru_cache(maxsize=4096)  # a search places the same layers again and again
+@lru_cache(maxsize=2048)  # a search places the same layers again and again
 def _layer_use(index: int, device: int, kept: int, moved: int, cache: CacheKind, size: int, at: int) -> LayerUse:
     return LayerUse(
         index=index,

@@ -2,6 +2,7 @@
 its keys."""
 
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -35,14 +36,14 @@ class Skeleton:
     shared: Mapping[str, str]
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=3)
 def skeleton_of(architecture: str, keys: Keys, names: tuple[str, ...], shapes: tuple[tuple[int, ...], ...]) -> Skeleton:
     by_layer: dict[int, dict[str, str]] = {}
     shared: dict[str, str] = {}
     for name in names:
         role = name.removesuffix(".weight")
         if found := _IN_LAYER.fullmatch(role):
-            by_layer.setdefault(int(found[1]), {})[found[2]] = name
+            by_layer.setdefault(int(found[1]), {})[sys.intern(found[2])] = name
         else:
             shared[role] = name
     layers = tuple(by_layer.get(index, {}) for index in range(_block_count(keys, by_layer)))
