@@ -23,8 +23,8 @@ Step = tuple[Segment, tuple[int, ...]]
 _Meeting = tuple[Heap, tuple[Room, ...]]
 """A heap, and the rooms in it that a layer is given."""
 
-_KEPT_ROUTINES = 2048
-_KEPT_OUTCOMES = 4096
+_KEPT_ROUTINES = 1024
+_KEPT_OUTCOMES = 2048
 
 
 class Fill(NamedTuple):
