@@ -86,6 +86,10 @@ def test_no_other_split_of_a_dense_model_is_faster(seed):
             ("mistral-small-3.2-24b-q4_k_m", ("RTX 3070",), 128, "agent", 2, "-fa off"),
             "-fa off -c 131072 -np 2 -ub 128 -ngl 5",
         ),
+        (
+            ("qwen3.5-35b-a3b-q4_k_m", ("RTX 4060",), 64, "agent", 2, "-fa off"),
+            "-fa off -c 131072 -lm none -np 2 -ngl 36 -cmoe",
+        ),
     ],
 )
 def test_within_three_percent_of_what_an_exhaustive_search_found(case, rival):

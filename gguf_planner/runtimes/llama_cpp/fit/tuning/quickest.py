@@ -18,6 +18,7 @@ from gguf_planner.runtimes.llama_cpp.fit.explicit import splits_layers
 from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import Aim
 from gguf_planner.runtimes.llama_cpp.fit.placement.placing import best_plan, leaves_a_gpu_out
 from gguf_planner.runtimes.llama_cpp.fit.placement.spelling import in_order
+from gguf_planner.runtimes.llama_cpp.fit.tuning.leaps import leaps
 from gguf_planner.runtimes.llama_cpp.fit.tuning.options import Extra, Option, Room, pinnable
 from gguf_planner.runtimes.llama_cpp.fit.tuning.rough import Rough
 from gguf_planner.runtimes.llama_cpp.fit.tuning.scales import DOES_NOT_FIT, Scales
@@ -116,12 +117,21 @@ class _Contest:
             and plan.verdict.runs is not False
             and not (plan.verdict.paged and leaves_a_gpu_out(self._problem, plan))
         ):
-            return plan
+            return self._after_a_leap(plan) if self._candidates.are_sampled else plan
         return usual.plans.get(Extra()) or best_plan(self._problem, self._aim, self._cancel, self._usual.reserves)
 
     def floor(self, guide: Rough) -> float:
         usual = _Trial(Option(), self._usual, self._usual.guessed(guide))
         return _floor([usual, *self._others(usual, guide, "short")])
+
+    def _after_a_leap(self, plan: Plan) -> Plan:
+        problem = self._problem
+        for flags in leaps(problem, plan):
+            self._cancel.check()
+            with suppress(UsageError):  # llama.cpp would refuse it
+                if turn_of(problem, leap := problem.plan(flags)) < turn_of(problem, plan):
+                    return leap
+        return plan
 
     def _best_of(self, trials: list[_Trial], confirmed: bool) -> Plan | None:
         while choice := self._leader(trials):
