@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from gguf_planner.ui.shell import Shell
 
 # Qt's thread takes the interpreter's lock for every Python callback; at the usual 5 ms a busy worker would stall it.
-_SWITCH_SECONDS = 0.0005
+_SWITCH_SECONDS = 0.0001
 _UNEXPOSED_MILLISECONDS = 500
 
 

@@ -148,7 +148,6 @@ def _in_use(folder: Path) -> dict[str, float]:
 
     from gguf_planner.machines.options import MachineOptions
     from gguf_planner.ui.app import make_application
-    from gguf_planner.ui.collecting import collect_all
 
     def wait(milliseconds: int) -> None:
         loop = QEventLoop()
@@ -156,7 +155,7 @@ def _in_use(folder: Path) -> dict[str, float]:
         loop.exec()
 
     def resident() -> float:
-        collect_all()
+        gc.collect()
         return float(psutil.Process().memory_info().rss) / 1e6
 
     names = ("qwen3-32b-q4_k_m", "qwen3-30b-a3b-q4_k_m", "llama-3.3-70b-q4_k_m", "gemma-3-27b-q4_k_m")

@@ -26,6 +26,7 @@ from gguf_planner.ui.widgets.gpu_field import GpuField
 
 STARTERS = ("RTX 5060 Ti 16GB", "RTX 3090 24GB", "RTX 5090 32GB", "Apple M4 Max 40-core 64GB")
 """Shown until the user has chosen some."""
+_NEXT_CARD, _NEXT_FRAME = "next card", 0.01
 
 
 class ComparePage(Page):
@@ -67,10 +68,14 @@ class ComparePage(Page):
         self._ask(self.context.state)
 
     def sleep(self) -> None:
-        self.context.tasks.cancel(*map(_slot, self.cards))
+        self.context.tasks.cancel(_NEXT_CARD, *map(_slot, self.cards))
         self._asked.clear()
 
-    def _ask(self, state: State) -> None:
+    def _add_a_card(self, _: None) -> None:
+        """Making them all in one go would hold up the window."""
+        self._ask(self.context.state, new_cards=1)
+
+    def _ask(self, state: State, new_cards: int = 0) -> None:
         subject, names, chosen = state.subject, _shown(state), _chosen(state)
         is_open = subject is not None and not subject.why_no_estimate
         self._empty.setVisible(not is_open)
@@ -78,6 +83,9 @@ class ComparePage(Page):
         self._title.show_text(words.dotted(subject.name, subject.quant) if subject and is_open else "")
         self._offer_saved([name for name in (THIS_COMPUTER, *state.machine_names) if name not in names])
         shown = names if is_open else ()
+        if later := [name for name in shown if name not in self.cards][new_cards:]:
+            shown = tuple(name for name in shown if name not in later)
+            self.context.tasks.start(_NEXT_CARD, lambda _: None, self._add_a_card, delay=_NEXT_FRAME)
         for name in [name for name in self.cards if name not in shown]:
             self.context.tasks.cancel(_slot(name))
             self._asked.pop(name, None)
@@ -85,6 +93,7 @@ class ComparePage(Page):
         for name in shown:
             options = state.options if name == chosen else None
             self.cards[name].show_chosen(name == chosen)
+            self.cards[name].show()  # now, while the workers stand aside
             if self._asked.get(name) != (_question(state), options):
                 self._asked[name] = _question(state), options
                 arrived = partial(self._arrived, name)

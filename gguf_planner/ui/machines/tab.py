@@ -43,6 +43,10 @@ def _page(index: int, context: Context) -> QWidget:
         from gguf_planner.ui.machines.computer import ComputerPage
 
         return ComputerPage(context)
-    from gguf_planner.ui.machines import compare, profiles, workers
+    if index == 3:
+        from gguf_planner.ui.machines.compare import ComparePage
 
-    return (profiles.ProfilesPage, workers.WorkersPage, compare.ComparePage)[index - 1](context)
+        return ComparePage(context)
+    from gguf_planner.ui.machines import profiles, workers
+
+    return (profiles.ProfilesPage, workers.WorkersPage)[index - 1](context)

@@ -70,6 +70,7 @@ class Canvas(QWidget):
         self._context, self._caption = context, caption
         self.dots: list[Dot] = []
         self._pointed: Dot | None = None
+        self._left = self._top_speed = 1.0
         self.setFixedHeight(len(BANDS) * _BAND_HEIGHT + _AXIS)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMouseTracking(True)
@@ -77,25 +78,23 @@ class Canvas(QWidget):
 
     def show_dots(self, dots: list[Dot]) -> None:
         self.dots = dots
+        self._measure()
         self._point_at(next((dot for dot in dots if self._pointed and dot.variant == self._pointed.variant), None))
 
     def place_of(self, dot: Dot) -> QPointF:
         return QPointF(self._x(dot.speed), dot.level * _BAND_HEIGHT)
 
+    def _measure(self) -> None:
+        measure = QFontMetricsF(theme.font(0.92)).horizontalAdvance
+        self._left = max(measure(translated(title)) for title in BAND_TITLES.values()) + theme.PAD
+        self._top_speed = 1.2 * max((dot.speed for dot in self.dots), default=1)  # with room for the quickest's name
+
     @property
     def _area(self) -> QRectF:
-        measure = QFontMetricsF(theme.font(0.92)).horizontalAdvance
-        left = max(measure(translated(title)) for title in BAND_TITLES.values()) + theme.PAD
-        return QRectF(left, 0, self.width() - left, len(BANDS) * _BAND_HEIGHT)
-
-    @property
-    def _top_speed(self) -> float:
-        """With room for the quickest quant's name."""
-        return 1.2 * max(dot.speed for dot in self.dots)
+        return QRectF(self._left, 0, self.width() - self._left, len(BANDS) * _BAND_HEIGHT)
 
     def _x(self, speed: float) -> float:
-        area = self._area
-        return area.left() + area.width() * speed / self._top_speed
+        return self._left + (self.width() - self._left) * speed / self._top_speed
 
     def _point_at(self, dot: Dot | None) -> None:
         self._pointed = dot
@@ -142,6 +141,7 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.dots:
+            self._measure()
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 self._paint_axes(painter)

@@ -1,5 +1,7 @@
 """The files in Ollama's library that only Ollama loads, since it translates them on the way into llama.cpp."""
 
+from weakref import WeakKeyDictionary
+
 from gguf_planner.core.message import Message
 from gguf_planner.core.model import Model
 
@@ -16,10 +18,17 @@ _OWN_TENSORS = {
     "lfm2": ("output_norm.",),
 }  # fmt: skip
 """How their names start."""
+_differences: WeakKeyDictionary[Model, Message | None] = WeakKeyDictionary()
 
 
 def ollamas_difference(model: Model) -> Message | None:
     """A clause that names what marks the file as Ollama's own, if it is."""
+    if model not in _differences:
+        _differences[model] = _difference(model)
+    return _differences[model]
+
+
+def _difference(model: Model) -> Message | None:
     name, tensors = model.architecture, model.tensors
     if name in OLLAMA_ARCHITECTURES:
         return Message("{architecture} is Ollama's own name for its architecture", architecture=name)
