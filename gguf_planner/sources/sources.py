@@ -38,7 +38,7 @@ _UNREACHABLE = frozenset(
     }
 )
 _ABSENT = frozenset({"repository-not-found", "revision-not-found"})
-_STAGGER_SECONDS = 0.02
+_STAGGER_SECONDS = 0.04
 """Between the starts of many loads. In step, their bursts of work would add up to a stall of the window."""
 _MOST_IDENTIFIED = 12
 _PROMPT_SECONDS = 5

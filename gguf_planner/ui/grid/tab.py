@@ -25,7 +25,7 @@ from gguf_planner.ui.widgets.marks import Mark
 from gguf_planner.ui.widgets.notice import Notice
 from gguf_planner.ui.widgets.vacancy import Vacancy
 
-_REDRAW_MILLISECONDS = 80  # rows may come faster than is worth painting
+_REDRAW_MILLISECONDS = 150  # rows may come faster than is worth painting
 _CACHE_TYPES = ("f16", "q8_0", "q4_0")
 _CACHE_FLAGS = (args.CACHE_TYPE_K, args.CACHE_TYPE_V)
 

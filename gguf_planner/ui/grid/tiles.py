@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPixmap
 from gguf_planner.ui import theme
 from gguf_planner.ui.grid.sheet import Face, PaintFace, Sheet
 
-_NEW_TILES_WHILE_BUSY = 16
+_NEW_TILES_WHILE_BUSY = 6
 
 
 class Tiles:
