@@ -198,11 +198,14 @@ def _buffer_device(name: str, machine: Machine, gpus: tuple[int, ...]) -> int:
     return gpus.index(index)
 
 
-@lru_cache(maxsize=KEPT_PATTERNS)
 def _matches(skeleton: Skeleton, pattern: str) -> list[list[str]]:
-    """The roles that the pattern finds in each block."""
-    search = searcher(pattern)
-    return [[role for role, name in layer.items() if search(name)] for layer in skeleton.layers]
+    known = skeleton.matches
+    if (found := known.get(pattern)) is None:
+        if len(known) >= KEPT_PATTERNS:
+            known.clear()
+        search = searcher(pattern)
+        found = known[pattern] = [[role for role, name in layer.items() if search(name)] for layer in skeleton.layers]
+    return found
 
 
 def _stranded(inventory: Inventory, host: int, backend: Backend, build: int) -> tuple[_Rule, ...]:
@@ -218,7 +221,7 @@ def _stranded(inventory: Inventory, host: int, backend: Backend, build: int) -> 
     return tuple(_Rule(pattern, host) for pattern in patterns)
 
 
-@lru_cache(maxsize=KEPT_PATTERNS)
+@lru_cache(maxsize=16)
 def _moves(
     skeleton: Skeleton, layers: tuple[int, ...], rules: tuple[_Rule, ...], oversized: _Roles, host: int
 ) -> tuple[Moves, ...]:

@@ -4,7 +4,7 @@ its keys."""
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import field, replace
 from functools import lru_cache
 from itertools import islice
 from typing import Literal
@@ -34,9 +34,11 @@ class Skeleton:
     layers: tuple[Mapping[str, str], ...]
     """Names by role. Nextn blocks are included. A layer that the file has no block for has none."""
     shared: Mapping[str, str]
+    matches: dict[str, list[list[str]]] = field(default_factory=dict)
+    """For each -ot pattern that has been tried, the roles that it finds in each block."""
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=4)
 def skeleton_of(architecture: str, keys: Keys, names: tuple[str, ...], shapes: tuple[tuple[int, ...], ...]) -> Skeleton:
     by_layer: dict[int, dict[str, str]] = {}
     shared: dict[str, str] = {}

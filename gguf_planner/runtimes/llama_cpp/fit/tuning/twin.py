@@ -56,7 +56,8 @@ def _type(tensor: Tensor) -> int:
 
 
 def _retyped(model: Model, types: dict[str, tuple[tuple[int, ...], int]]) -> Model:
-    tensors, offset = {}, 0
+    """The offsets do not follow the file, so that any quant gives the same twin."""
+    tensors, offset = dict(model.tensors), 0
     for name, tensor in sorted(model.tensors.items()):
         shape, kind = types[name]
         size = TENSOR_TYPES[kind].row_bytes(tensor.elements) if kind in TENSOR_TYPES else tensor.bytes
