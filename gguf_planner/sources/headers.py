@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
+from weakref import WeakKeyDictionary
 
 from gguf_planner.core.cancel import Cancel, Progress
 from gguf_planner.core.errors import PlannerError
@@ -31,8 +32,8 @@ class HeaderReader:
         """Parsers could only take turns anyway, and a crowd of them would starve the window's thread."""
         self._last_fetched: tuple[str | None, dict[int, bytes]] = (None, {})
         """The ranges of the last first shard. A second opinion on that model then need not fetch them again."""
-        self._models: tuple[Place | None, dict[Variant, Model]] = (None, {})
-        """Of the last repository. What is worked out from a model is kept with that object, so it must stay one."""
+        self._models: WeakKeyDictionary[Place, dict[Variant, Model]] = WeakKeyDictionary()
+        """While a listing is in use. What is worked out from a model is kept with that object, so it must stay one."""
 
     def model(self, place: Place, variant: Variant, progress: Progress, cancel: Cancel) -> Model:
         shards, done = _shards(variant), count(2)
@@ -70,10 +71,7 @@ class HeaderReader:
     def _known(self, place: Place, shards: Sequence[Shard]) -> dict[Variant, Model]:
         if not all(_key(place, shard) for shard in shards):  # it may have changed
             return {}
-        last, models = self._models
-        if last is not place:
-            self._models = place, (models := {})
-        return models
+        return self._models.setdefault(place, {})
 
     def _header(self, place: Place, shard: Shard, cancel: Cancel, *, remember: bool) -> Header:
         key, name = _key(place, shard), shard[0].name

@@ -17,7 +17,7 @@ from gguf_planner.sources.place import Place
 from gguf_planner.sources.selection import selector_for
 from gguf_planner.sources.sources import Sources
 
-_on_disk: WeakKeyDictionary[Place, dict[Variant, Model | None]] = WeakKeyDictionary()
+_on_disk: WeakKeyDictionary[Place, dict[Variant, Model]] = WeakKeyDictionary()
 """Read once for each listing of a folder."""
 
 
@@ -29,8 +29,8 @@ def at_hand(listing: Listing, variant: Variant, sources: Sources, cancel: Cancel
     if variant not in known:
         cancel.check()
         with suppress(PlannerError):
-            return known.setdefault(variant, sources.load(listing, variant))
-    return known.setdefault(variant, None)
+            known.setdefault(variant, sources.load(listing, variant))
+    return known.get(variant)
 
 
 def siblings(case: Case) -> list[Variant]:

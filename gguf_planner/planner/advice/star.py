@@ -17,6 +17,8 @@ from gguf_planner.planner.plan.subject import Subject
 from gguf_planner.planner.planner import Planner
 from gguf_planner.runtimes.grid import contexts
 from gguf_planner.runtimes.llama_cpp import args
+from gguf_planner.runtimes.llama_cpp.args.meaning import COMPANIONS
+from gguf_planner.runtimes.llama_cpp.server.inherited import inheritance
 from gguf_planner.sources.listing import Variant
 from gguf_planner.sources.selection import select
 from gguf_planner.sources.sources import Sources
@@ -54,7 +56,8 @@ def star_at_hand(planner: Planner, request: Request, cancel: Cancel = NEVER) -> 
 
     with suppress(PlannerError):
         listing = sources.cached_listing(planner.source(str(request.source)))
-        if listing and is_at_hand(usual := select(listing)):
+        elsewhere = inheritance(Flags(), planner.build).flags.only(args.RPC, args.SHARDS, *COMPANIONS)
+        if listing and not elsewhere.entries and is_at_hand(usual := select(listing)):
             *_, (_, star) = _followed(planner, planner.open(listing, usual), request, cancel, is_at_hand)
     return star
 

@@ -1,6 +1,5 @@
 """What follows a plan: trades, each quant's fit mark and the star. And Home's picks."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication
@@ -98,13 +97,14 @@ class Advising(Intents):
             from gguf_planner.planner.advice.star import star_at_hand
             from gguf_planner.planner.models.picks import picks
 
-            def known_star(source: str) -> "Star | None":
-                request = Request(source=source, machine=machine or state.options, purpose=purpose)
-                return star_at_hand(self.planner, replace(request, users=users if users > 1 else None), cancel)
+            if machine is None:
+                return None
 
-            return machine and picks(
-                machine, settings, purpose=purpose, users=users, cancel=cancel, known_star=known_star
-            )
+            def known_star(source: str) -> "Star | None":
+                request = Request(source=source, machine=machine, purpose=purpose, users=users if users > 1 else None)
+                return star_at_hand(self.planner, request, cancel)
+
+            return picks(machine, settings, purpose=purpose, users=users, cancel=cancel, known_star=known_star)
 
         if _is_welcome(state):
             self.tasks.start("suggestions", work, lambda found: self.update(suggestions=found), delay=_AFTER_PAINTING)

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+from gguf_planner.core.errors import PlannerError
 from gguf_planner.core.message import Message
 from gguf_planner.core.units import format_size
 from gguf_planner.flags.flags import Flags
@@ -12,6 +14,8 @@ from gguf_planner.runtimes.grid import Quant
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.args import meaning
 from gguf_planner.runtimes.llama_cpp.fit.wishes import shares
+from gguf_planner.runtimes.llama_cpp.loader.faults import fault_of
+from gguf_planner.runtimes.llama_cpp.loader.inventory import inventory_of
 from gguf_planner.runtimes.llama_cpp.quality.cache import cache_quality
 from gguf_planner.runtimes.llama_cpp.quality.planned import planned_quality
 
@@ -122,10 +126,20 @@ def quant_lever(quant: Quant) -> Lever:
 
 
 def worthy_quants(problem: Problem, quants: Sequence[Quant]) -> list[tuple[Quant, float]]:
-    """Smallest first, with their losses, less those that a smaller one equals in quality."""
+    """Smallest first, with their losses, less those that a smaller one equals in quality or that would not load."""
     kept: list[tuple[Quant, float]] = []
     for quant in sorted(quants, key=lambda quant: quant.bytes):
         quality = planned_quality(problem, problem.flags, quant)
-        if quality and (not kept or quality.relative_loss < kept[-1][1]):
+        if quality and (not kept or quality.relative_loss < kept[-1][1]) and _loads(quant, problem.build):
             kept.append((quant, quality.relative_loss))
     return kept
+
+
+def _loads(quant: Quant, build: int) -> bool:
+    """A folder may hold a damaged file, or one that is still on its way."""
+    if quant.model is None:
+        return True
+    with suppress(PlannerError):
+        inventory_of(quant.model)
+        return fault_of(quant.model, build) is None
+    return False
