@@ -7930,6 +7930,10 @@
         <translation>未指定 --max-model-len 时，vLLM 按 {length:,} token 预留。</translation>
     </message>
     <message>
+        <source>With {cache} there is room for {change}.</source>
+        <translation>使用{cache}后，还能容纳{change}。</translation>
+    </message>
+    <message>
         <source>With {change} all of it fits {where}.</source>
         <translation>{change}即可装下：{where}。</translation>
     </message>

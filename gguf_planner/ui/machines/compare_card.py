@@ -57,7 +57,7 @@ class CompareCard(QFrame):
             each.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             each.setToolTip(meaning)
         value.setAccessibleDescription(meaning)
-        value.setMinimumWidth(value.fontMetrics().horizontalAdvance("88,888"))
+        value.setMinimumWidth(value.fontMetrics().horizontalAdvance("8.8 min"))
         return column(None, value, label, None, gap=0)
 
     def show_chosen(self, is_chosen: bool) -> None:

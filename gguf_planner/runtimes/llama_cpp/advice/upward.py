@@ -92,27 +92,29 @@ def _longer_context(solver: Solver, now: Outcome, cancel: Cancel) -> Trade | Non
     if not trained > each > 0:
         return None
     doubled = {length for length in levers.round_contexts(2 * each, trained) if length.bit_count() == 1}
-    plain = [levers.context_lever(problem, length) for length in sorted(doubled | {trained}, reverse=True)]
-    trade = _first_with_room(plain, solver, solver, now, cancel)
-    if trade or not (now.is_whole and (cache := levers.harmless_cache(problem))):
-        return trade
-    lengths = levers.round_contexts(each * 3 // 2, min(4 * each, trained))
-    both = [cache.with_lever(levers.context_lever(problem, length)) for length in reversed(lengths)]
-    with suppress(UsageError):  # llama.cpp would refuse that cache
-        return _first_with_room(both, Solver(cache.applied(problem)), solver, now, cancel)
+    if found := _first_with_room(sorted(doubled | {trained}, reverse=True), solver, solver, now, cancel):
+        return found[1].as_trade("context", Message("There is room for {change}.", change=found[0]), upward=True)
+    if now.is_whole and (cache := levers.harmless_cache(problem)):
+        lengths = levers.round_contexts(each * 3 // 2, min(4 * each, trained))[::-1]
+        with suppress(UsageError):  # llama.cpp would refuse that cache
+            if found := _first_with_room(lengths, Solver(cache.applied(problem)), solver, now, cancel):
+                sentence = Message("With {cache} there is room for {change}.", cache=cache.change, change=found[0])
+                return found[1].as_trade("cache+context", sentence, upward=True)
     return None
 
 
-def _first_with_room(longer: list[Lever], solver: Solver, own: Solver, now: Outcome, cancel: Cancel) -> Trade | None:
-    """`solver` has the levers' cache."""
+def _first_with_room(
+    lengths: list[int], solver: Solver, own: Solver, now: Outcome, cancel: Cancel
+) -> tuple[str, Outcome] | None:
+    """With the context in words. `own` is for the flags as they are now."""
     turn = own.problem.purpose.turn
     is_cut = turn.within(context_of_each(own.problem, now.plan)) != turn
     longest = math.inf if is_cut and now.is_whole else _BARELY_SLOWER * now.turn  # a longer context holds more of it
-    for lever in longer:
-        problem = lever.applied(own.problem)
+    for lever in (levers.context_lever(solver.problem, length) for length in lengths):
+        problem = lever.applied(solver.problem)
         outcome = attempt(problem, cancel) if solver.at_best(own, problem) <= longest else None
-        if outcome and outcome.is_placed_as(now) and outcome.turn <= longest:
-            sentence = Message("There is room for {change}.", change=lever.change)
-            if outcome.pace == "pleasant" and _micro_batch(outcome) >= min(_micro_batch(now), DEFAULT_UBATCH):
-                return outcome.as_trade(lever.kind, sentence, upward=True)
+        if not (outcome and outcome.is_placed_as(now) and outcome.turn <= longest):
+            continue
+        if outcome.pace == "pleasant" and _micro_batch(outcome) >= min(_micro_batch(now), DEFAULT_UBATCH):
+            return lever.change, outcome
     return None
