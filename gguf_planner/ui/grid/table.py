@@ -41,9 +41,9 @@ class GridTable(QAbstractScrollArea):
         self._hovered: Spot | None = None
         self._pressed: Spot | None = None
         self._is_untouched = True
-        soon = QTimer(self, singleShot=True, interval=_NEXT_FRAME_MILLISECONDS)
-        soon.timeout.connect(lambda: self.viewport().update())
-        self._tiles = Tiles(soon.start)
+        self._next_frame = QTimer(self, singleShot=True, interval=_NEXT_FRAME_MILLISECONDS)
+        self._next_frame.timeout.connect(lambda: self.viewport().update())
+        self._tiles = Tiles(self._next_frame.start)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(self.tr("Quants by context length"))
@@ -74,7 +74,7 @@ class GridTable(QAbstractScrollArea):
         self._lay_out(board)
         if self._is_untouched and board.recommended and board.recommended != before:
             self._reveal(board.recommended, rows_around=2)
-        self._tell()
+        self._tell(at_once=board.done)  # while rows are coming, this paint and the tab's would add up to a pause
 
     def centre_of(self, spot: Spot) -> QPointF:
         """In the viewport."""
@@ -97,7 +97,6 @@ class GridTable(QAbstractScrollArea):
         across.setRange(0, max(0, sheet.width + _OVERHANG - view.width()))
         across.setPageStep(view.width() - sheet.names_width)
         across.setSingleStep(sheet.cell_width // 2)
-        view.update()
 
     def _within(self, spot: Spot) -> Spot:
         if self.sheet is None:
@@ -113,10 +112,13 @@ class GridTable(QAbstractScrollArea):
             down.setValue(min(max(down.value(), area.bottom() - view.height()), area.top() - sheet.head_height))
             across.setValue(min(max(across.value(), area.right() - view.width()), area.left() - sheet.names_width))
 
-    def _tell(self) -> None:
+    def _tell(self, *, at_once: bool = True) -> None:
         cell = self.sheet and self.sheet.board.cell(self.spot)
         self.setAccessibleDescription(captions.spoken(cell) if cell else "")
-        self.viewport().update()
+        if at_once:
+            self.viewport().update()
+        else:
+            self._next_frame.start()
         self.pointed.emit()
 
     def _choose(self, spot: Spot) -> None:
@@ -185,6 +187,7 @@ class GridTable(QAbstractScrollArea):
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.sheet:
             self._lay_out(self.sheet.board)
+            self.viewport().update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if (sheet := self.sheet) is None:
