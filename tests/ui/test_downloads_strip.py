@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from support import ggufs, standins
 from support.hubs import flip_a_byte, throttle
@@ -50,7 +52,8 @@ def test_cancelling_leaves_nothing(hubs, ready, home):
     row = start(driver, strip)
     driver.until(lambda: row.job.done)
     row.cancel.click()
-    driver.until(lambda: not strip.isVisible() and not list(home.rglob("*.incomplete")))
+    # os.walk, unlike rglob, passes over a folder that is deleted under it
+    driver.until(lambda: not strip.isVisible() and not any(".incomplete" in str(each[2]) for each in os.walk(home)))
     assert not list(home.rglob("*.gguf"))
 
 
