@@ -55,3 +55,8 @@ class Quality:
             note=self.note or other.note,
             warning=self.warning or other.warning,
         )
+
+
+def band_rank(quality: Quality | None) -> int:
+    """Its place in BANDS, best first. An unknown quality counts as good."""
+    return BANDS.index(quality.band if quality else "good")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gguf_planner.core.frozen import frozen
 from gguf_planner.core.message import Message, joined, template
 from gguf_planner.core.purpose import CHAT, Pace, Purpose
-from gguf_planner.core.quality import BANDS, LITTLE_SLOWER, Band
+from gguf_planner.core.quality import BANDS, LITTLE_SLOWER, Band, band_rank
 from gguf_planner.core.units import format_rate, format_tokens
 from gguf_planner.runtimes.grid import Cell, Row
 
@@ -88,7 +88,7 @@ def _of_best_band(cells: list[Cell]) -> Cell:
 
 
 def _rank(cell: Cell) -> int:
-    return BANDS.index(cell.quality.band if cell.quality else "good")
+    return band_rank(cell.quality)
 
 
 def _loss(cell: Cell) -> float:

@@ -81,9 +81,7 @@ def verdict(board: Board) -> tuple[str, str]:
     if not board.filled:
         return QCoreApplication.translate("Grid", "Comparing the quants…"), ""
     if any(cell.placement != "none" for cell in cells):
-        return QCoreApplication.translate("Grid", "No quant to recommend"), translated(
-            why_no_star(cell for row in board.ordered_rows for cell in row.cells)
-        )
+        return QCoreApplication.translate("Grid", "No quant to recommend"), translated(why_no_star(cells))
     nearest = min(cells, key=lambda cell: cell.shortfall, default=None)
     reason = QCoreApplication.translate("Grid", "The nearest is {place}. {sentence}")
     return (

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gguf_planner.core.cancel import Cancel
 from gguf_planner.core.message import Message
-from gguf_planner.core.quality import BANDS, LITTLE_SLOWER
+from gguf_planner.core.quality import BANDS, LITTLE_SLOWER, band_rank
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.grid import Quant
 from gguf_planner.runtimes.llama_cpp.advice import levers
@@ -66,7 +66,7 @@ def _loses_nothing(problem: Problem, quant: Quant) -> bool:
 
 
 def _rank(outcome: Outcome) -> int:
-    return BANDS.index(outcome.quality.band) if outcome.quality else _GOOD
+    return band_rank(outcome.quality)
 
 
 def _trade(lever: levers.Lever, outcome: Outcome, now: Outcome) -> Trade:

@@ -10,7 +10,7 @@ from gguf_planner.core.errors import UsageError
 from gguf_planner.core.frozen import replace
 from gguf_planner.core.message import Message, joined, template
 from gguf_planner.core.purpose import Pace
-from gguf_planner.core.quality import BANDS
+from gguf_planner.core.quality import BANDS, band_rank
 from gguf_planner.flags.flags import Flags
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.grid import Quant
@@ -155,7 +155,7 @@ class _Market:
         """Without building a graph. Once there is a `pleasant` plan, no band is given up below good."""
         problem = lever.applied(self._problem)
         quality, kept = planned_quality(problem, problem.flags, lever.quant), pleasant and pleasant.quality
-        if quality and kept and BANDS.index(quality.band) > max(BANDS.index("good"), BANDS.index(kept.band)):
+        if quality and kept and band_rank(quality) > max(BANDS.index("good"), band_rank(kept)):
             return False
         turn, loss = self._least_turn(lever), quality.relative_loss if quality else 0.0
         return self._worth(lever, turn, loss) > least and self._is_felt(lever, turn)

@@ -106,10 +106,8 @@ def _attention(keys: Keys, layer: int, cache: CacheKind) -> Attention:
 
 
 def _dissect(model: Model) -> ModelReads:
-    output, layers = (
-        model.tensors.get("output.weight") or model.tensors.get("token_embd.weight"),
-        inventory_of(model).layers,
-    )
+    output = model.tensors.get("output.weight") or model.tensors.get("token_embd.weight")
+    layers = inventory_of(model).layers
     blocks = [_block(layer, layers[layer] if layer < len(layers) else {}) for layer in range(model.layers or 0)]
     used, count = model.integer("expert_used_count"), model.integer("expert_count")
     return ModelReads(

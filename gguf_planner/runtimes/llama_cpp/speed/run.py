@@ -144,7 +144,7 @@ class Run:
 
     def _attention_seconds(self, cells: Cells, rate: Rate, costs: Costs, step: Pass) -> float:
         cache, (keys, values, products, scores), (tokens, _, conversations, is_prompt) = self.cache, cells, step
-        moved = (keys * cache.key_bytes + values * cache.value_bytes) * costs.cache_read
+        moved = self._cache_bytes(cells) * costs.cache_read
         if rate.costs in _CUDA_KERNELS and (cache.converts_for_prompts if is_prompt else cache.converts_for_tokens):
             moved += (keys + values) * _CONVERSION_BYTES
         else:

@@ -13,6 +13,7 @@ from gguf_planner.runtimes.llama_cpp.speed.layer_reads import reads_of
 from gguf_planner.runtimes.plan import Plan
 
 _MOST_CACHES_LEFT = 2
+"""A bound on the search, not a figure of llama.cpp's: each placement that is tried costs an estimate."""
 
 
 def leaps(problem: Problem, plan: Plan) -> Iterator[Flags]:

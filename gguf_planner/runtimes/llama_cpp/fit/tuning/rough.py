@@ -49,9 +49,9 @@ class Rough:
         """`problem` lacks the candidate's option."""
         self._problem, self._candidate, self._scales = problem, candidate, scales
         self._caches, self._bare, self._sample = candidate.caches, candidate.bare, candidate.sample
-        turn, _, self._ubatch, self._gpus = candidate.pacing[:4]
+        self._ubatch, self._gpus = candidate.pacing.ubatch, candidate.pacing.gpus
         self._sums = scales.ledger(style := candidate.option.style, self._caches)
-        self._layouts = Layouts(candidate.leeway, style, self._sums, scales.paces(turn))
+        self._layouts = Layouts(candidate.leeway, style, self._sums, scales.paces(candidate.pacing.turn))
         self._own_reserves: dict[Kind, list[int]] = {}
         self._bare_layout = self._layout({gpu: self._bare[gpu] for gpu in self._layouts.gpus})
         """The most that the room allows with no buffers at all."""
@@ -170,11 +170,8 @@ class Rough:
         if not self._gpus:
             yield "cpu"
         elif layout := self._bare_layout:
-            several, has_pieces, alike = (
-                bool(self._gpus[1:]),
-                bool(self._sums.pieces.sums[-1]),
-                self._scales.gauge.alike,
-            )
+            several, has_pieces = bool(self._gpus[1:]), bool(self._sums.pieces.sums[-1])
+            alike = self._scales.gauge.alike
             possible = {
                 "one copy": several,
                 "first pieces": has_pieces and alike and not several,
