@@ -53,7 +53,7 @@ def test_cancelling_leaves_nothing(hubs, ready, home):
     driver.until(lambda: row.job.done)
     row.cancel.click()
     # os.walk, unlike rglob, passes over a folder that is deleted under it
-    driver.until(lambda: not strip.isVisible() and not any(".incomplete" in str(each[2]) for each in os.walk(home)))
+    driver.until(lambda: not strip.isVisible() and not any(".incomplete" in str(each) for each in os.walk(home)))
     assert not list(home.rglob("*.gguf"))
 
 
