@@ -66,14 +66,14 @@ class Graph:
 
     def like(self, op: str, x: Node, *others: Node) -> Node:
         """An operation whose result has the shape and type of its first source."""
-        if x.contiguous:
+        if x.base is None:
             return Node(op, x.shape, x.type, x.size, (x, *others), self.layer)
         return self.op(op, x.shape, x, *others, type=x.type)
 
     def into(self, op: str, target: Node, *sources: Node) -> Node:
         """An operation that writes into `target`'s memory."""
         node = Node(op, target.shape, target.type, target.size, sources, self.layer, target.base or target)
-        node.contiguous = target.contiguous
+        node.gaps = target.gaps
         return node
 
     # Leaves
@@ -103,28 +103,27 @@ class Graph:
     def view(self, x: Node, *shape: int, strides: Sequence[int] = ()) -> Node:
         """Part of `x`. `strides` are in elements, for the second dimension on; without them the part is packed."""
         four = _four(shape)
-        span, packed = four[0], four[0]
-        contiguous = True
-        for axis in (1, 2, 3):
-            if (length := four[axis]) != 1:
-                stride = strides[axis - 1] if axis <= len(strides) else packed
-                contiguous = contiguous and stride == packed
-                span += (length - 1) * stride
-                packed *= length
+        span, packed, gaps = four[0], four[0], 0
+        for axis, length in enumerate(shape[1:]):
+            stride = strides[axis] if axis < len(strides) else packed
+            if stride != packed:
+                gaps += abs(length - 1)
+            span += (length - 1) * stride
+            packed *= length
         node = Node("VIEW", four, x.type, x.type.row_bytes(span) if packed else 0, (x,), self.layer, x.base or x)
-        node.contiguous = contiguous
+        node.gaps = gaps
         return node
 
     def view_beside(self, view: Node) -> Node:
         """Another part of the same tensor, of the same shape and strides."""
         node = Node("VIEW", view.shape, view.type, view.size, view.sources, self.layer, view.base)
-        node.contiguous = view.contiguous
+        node.gaps = view.gaps
         return node
 
     def view_all(self, x: Node, *shape: int) -> Node:
         """A view that spans the whole of `x`, with its strides."""
         node = Node("VIEW", _four(shape), x.type, x.size, (x,), self.layer, x.base or x)
-        node.contiguous = x.contiguous
+        node.gaps = x.gaps
         return node
 
     def permute(self, x: Node, a: int, b: int, c: int, d: int) -> Node:
@@ -132,7 +131,7 @@ class Graph:
         shape = [1, 1, 1, 1]
         shape[a], shape[b], shape[c], shape[d] = x.shape
         node = Node("PERMUTE", _four(shape), x.type, x.size, (x,), self.layer, x.base or x)
-        node.contiguous = False
+        node.gaps = 1
         return node
 
     def transpose(self, x: Node) -> Node:

@@ -42,9 +42,9 @@ class Node:
     __slots__ = (
         "base",
         "block",
-        "contiguous",
         "device",
         "ends_layer",
+        "gaps",
         "lasting",
         "layer",
         "name",
@@ -78,7 +78,8 @@ class Node:
         self.layer = layer
         self.base = base
         """The tensor whose memory this one lives in."""
-        self.contiguous = True
+        self.gaps = 0
+        """Not 0 for a view that skips or reorders. A count, so that a Symbol steers nothing until it is asked."""
         self.device = NOWHERE
         self.name = ""
         """Set on a weight whose size is looked up at replay, and on an operation that some backend lacks."""
@@ -91,6 +92,10 @@ class Node:
         self.readers = 0
         self.views = 0
         self.block: Block | None = None
+
+    @property
+    def contiguous(self) -> bool:
+        return not self.gaps
 
     @property
     def elements(self) -> int:

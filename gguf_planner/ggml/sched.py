@@ -173,7 +173,7 @@ def _local(source: Node, split: Split, made: dict[tuple[Node, int], Node]) -> No
 
 def _copy(source: Node, device: int) -> Node:
     copy = Node(COPY, source.shape, source.type, source.size, (), source.layer)
-    copy.device, copy.contiguous = device, source.contiguous
+    copy.device, copy.gaps = device, source.gaps
     copy.lasting = (source.base or source).op in (WEIGHT, CACHE)
     if source.op in (WEIGHT, COPY):
         copy.name = source.name

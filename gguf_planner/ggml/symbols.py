@@ -85,6 +85,9 @@ class Symbol:
     def __neg__(self) -> Any:
         return self.tape.apply(operator.sub, 0, self)
 
+    def __abs__(self) -> Any:
+        return self if self >= 0 else -self
+
     def __bool__(self) -> bool:
         return bool(self.tape.apply(operator.ne, self, 0))
 

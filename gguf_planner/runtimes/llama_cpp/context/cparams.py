@@ -16,7 +16,6 @@ class CParams:
     sliding_cells: int
     streams: int
     slots: int
-    unified: bool
     tokens: int
     """In the micro-batch that the buffers are reserved for."""
     outputs: int

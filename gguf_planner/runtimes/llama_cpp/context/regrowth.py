@@ -48,7 +48,8 @@ def regrowth(
         replay, _, values_at, _ = replayed(batch)
         share = max(batch.tokens - SHORT_BY, min(batch.tokens, OFFLOAD_MIN_BATCH)) / batch.tokens
         depths = {padded(batch.cells * depth // DEPTHS) for depth in range(1, DEPTHS + 1)}
-        tapes = list(filter(None, (values_at((cells, min(cells, batch.sliding_cells))) for cells in depths)))
+        lengths = ((cells, min(cells, batch.sliding_cells), batch.outputs, batch.slots) for cells in depths)
+        tapes = list(filter(None, map(values_at, lengths)))
         for gpu, at_load in enumerate(reserved):
             steps = replay.steps(gpu, weight_sizes)
             if fills := [replay.fill(steps, values, share) for values in tapes]:

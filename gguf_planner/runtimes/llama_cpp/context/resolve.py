@@ -83,7 +83,6 @@ def resolve(hparams: HParams, placement: Placement, flags: Flags, machine: Machi
         sliding_cells=cells * surplus if flags[args.SWA_FULL] or not hparams.window else sliding,
         streams=streams,
         slots=slots,
-        unified=unified,
         tokens=whole,
         outputs=whole if build < builds.LOGITS_FOR_SLOTS else min(tokens, batch if every_token else rows),
         flash_attention=flash_attention,

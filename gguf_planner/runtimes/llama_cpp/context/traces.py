@@ -2,7 +2,7 @@
 
 import gc
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain
@@ -24,8 +24,8 @@ KEPT_VARIANTS = 8
 """Of one graph. A context length needs its own if, say, a tensor has outgrown what the backend takes."""
 _KEPT_LENGTHS = 16
 
-Lengths = tuple[int, int]
-"""The cells of the full cache, and of the sliding one."""
+Lengths = tuple[int, int, int, int]
+"""The cells of the full cache and of the sliding one, the outputs, and the slots."""
 ValuesAt = Callable[[Lengths], list[int] | None]
 """The values on a trace's tape at other lengths, unless those change its graph."""
 
@@ -39,8 +39,9 @@ class Replayed(NamedTuple):
 
 def replay_of(params: GraphParams, scheduler: Scheduler, layers: Fold) -> Replayed:
     """Placements that differ only in how often a layer repeats, such as most values of -ngl, share a graph."""
-    lengths, kept = (params.cparams.cells, params.cparams.sliding_cells), layers.kept
-    params = _with_lengths(params, (0, 0))
+    cparams, kept = params.cparams, layers.kept
+    lengths = cparams.cells, cparams.sliding_cells, cparams.outputs, cparams.slots
+    params = _with_lengths(params, (0, 0, 0, 0))
     if not params.cparams.adapters:  # which are listed by the model's own layers
         params = replace(params, dev_layers=tuple([params.dev_layers[index] for index in kept]))
         kept = tuple(range(len(kept)))
@@ -62,12 +63,11 @@ def forget_traces() -> None:
 
 
 class _Variant:
-    """A trace whose sizes are formulas in the cache's lengths."""
+    """A trace whose sizes are formulas in the lengths."""
 
     def __init__(self, params: GraphParams, kept: tuple[int, ...], scheduler: Scheduler, lengths: Lengths) -> None:
         tape = Tape(lengths)
-        cells, sliding_cells = tape.inputs
-        graph = build_graph(_with_lengths(params, (cells, sliding_cells)), kept)
+        graph = build_graph(_with_lengths(params, tape.inputs), kept)
         traced = trace_of(with_adapters(graph, params.cparams.adapters, kept), scheduler)
         self.segments, self.values_at = Segments(traced), lru_cache(maxsize=_KEPT_LENGTHS)(tape.rerun)
         self._fixed_calls = frozenset([call for call in traced.calls if not _has_symbols(call)])
@@ -90,8 +90,10 @@ def _variants(params: GraphParams, kept: tuple[int, ...], scheduler: Scheduler) 
     return deque(maxlen=KEPT_VARIANTS)
 
 
-def _with_lengths(params: GraphParams, lengths: Lengths) -> GraphParams:
-    return replace(params, cparams=replace(params.cparams, cells=lengths[0], sliding_cells=lengths[1]))
+def _with_lengths(params: GraphParams, lengths: Sequence[int]) -> GraphParams:
+    cells, sliding_cells, outputs, slots = lengths
+    cparams = replace(params.cparams, cells=cells, sliding_cells=sliding_cells, outputs=outputs, slots=slots)
+    return replace(params, cparams=cparams)
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """src/llama-graph.h - The graph of a text model's micro-batch, and a layer as blocks see it."""
 
+import operator
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from gguf_planner.core.frozen import frozen, frozen_identity
@@ -146,7 +148,6 @@ class TextGraph(Graph):
         self.cparams = params.cparams
         self.build = params.cparams.build
         self.tokens = params.cparams.tokens
-        self.sequences = params.cparams.slots
         self.model = TensorSet(params.hparams.shapes, params.host, dict(params.shared), SHARED)
         if "output" not in self.model and "output" in dict(params.shared):
             self.model.shapes = {**params.hparams.shapes, "output": self.model["token_embd"].shape}
@@ -158,6 +159,11 @@ class TextGraph(Graph):
         )
         self.crops_after_layers = self.row.crops_after_layers or self.build < self.row.crops_after_layers_until
         self._pins_norms = params.pins and (params.full_offload or self.tokens < SMALL_BATCH)
+
+    @cached_property
+    def sequences(self) -> int:
+        """Asking ties the trace to this number. A graph that never asks serves for any."""
+        return operator.index(self.cparams.slots)
 
     def shared(self, name: Hashable, make: Callable[[], Node]) -> Node:
         """A node that layers share, such as an input, made on first use."""

@@ -96,6 +96,13 @@ def test_context_lengths_share_a_trace(graphs):
     assert (len(sizes), len(graphs)) == (8, 1)
 
 
+def test_slots_and_a_served_batch_share_the_loads_trace(graphs):
+    for slots in ("", "-np 1"):
+        estimate = engine.estimate("qwen3-30b-a3b-q4_k_m", f"--n-cpu-moe 10 {slots}", backend="cuda", build=9222)
+        assert estimate.gpus[0].peak > estimate.gpus[0].total
+    assert (replay_for.cache_info().misses, len(graphs)) == (3, 1)
+
+
 def test_a_context_whose_scores_outgrow_the_backend_gets_its_own_trace(graphs):
     short, long = (engine.estimate(engine.LLAMA, f"-c {n} -fa off", backend="vulkan") for n in (8192, 131072))
     assert len(graphs) == 2
