@@ -1,10 +1,12 @@
 """Layers repeat, so a short graph can stand for a long one.
 
-What a layer allocates depends on its own kind and devices, on its neighbours', and on whether it is the
-first or last to read an input that layers share. One layer for each such context is enough.
+What a layer allocates depends on its own kind and devices, on the ends of its neighbours that it meets, and on
+whether it is the first or last to read an input that layers share. One layer for each such context is enough.
 """
 
+from bisect import bisect_left
 from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from gguf_planner.core.frozen import frozen
 
@@ -21,26 +23,40 @@ class Fold:
         return cls(kept=tuple(range(layers)), script=tuple(range(layers)))
 
 
-def fold(signatures: Sequence[Hashable], readers: Sequence[Hashable] = (), *, reads_early: bool = False) -> Fold:
-    """Layers with equal signatures must build the same nodes on the same devices.
+class Likeness(NamedTuple):
+    """In each of these respects, a layer is like those with an equal value."""
 
-    Layers with equal `readers` read the same shared inputs; by default, those with equal signatures.
-    `reads_early` is for layers that load a state before the one ahead of them is done: their first and last
-    reads of an input then fall one layer sooner.
-    """
-    count = len(signatures)
-    numbers: dict[Hashable, int] = {}
-    kinds = [numbers.setdefault(signature, len(numbers)) for signature in signatures]
-    readers = readers or kinds
+    own: Hashable
+    """It builds the same nodes on the same devices."""
+    reader: Hashable
+    """It reads the same shared inputs."""
+    front: Hashable
+    """It has the same effect on the layer before it."""
+    back: Hashable
+    """And on the layer after it."""
+    loads_state: bool = False
+    """It may read an input for that before the layer ahead of it is done."""
+    splits: bool = False
+    """It works on several devices, so the inputs of the layers after it may be copied during its turn."""
+
+
+def fold(layers: Sequence[Likeness], *, reads_early: bool = False) -> Fold:
+    """`reads_early` is for models in which any first or last read of an input may fall a layer or two sooner."""
+    count, (owns, readers, fronts, backs) = len(layers), map(_numbered, [*zip(*layers, strict=True)][:4])
     last = {reader: index for index, reader in enumerate(readers)}
-    first = {reader: index for index, reader in reversed(list(enumerate(readers)))}
+    first = {reader: readers.index(reader) for reader in last}
     # A joint is what lies between a layer and the one before it. Equal joints can be glued together.
-    joints = [(kinds[i - 1] if i else -1, kind, first[readers[i]] == i) for i, kind in enumerate(kinds)]
-    joints.append((-1, -1, True))
-    single = set(last.values())
+    joints = _numbered([*zip([-1, *backs], [*fronts, -1], strict=True)])
+    for index in first.values():
+        joints[index] = ~index
+    single = {*last.values(), *(index - 1 for index in last.values() if reads_early or layers[index].loads_state)}
+    splitting = [index for index, layer in enumerate(layers) if layer.splits]
+    single.update(splitting[at - 1] for index in first.values() if (at := bisect_left(splitting, index)))
     if reads_early:
-        single |= {index - 1 for index in last.values()} | {index - 2 for index in first.values()}
-    contexts = [index if index in single else (joints[index], joints[index + 1]) for index in range(count)]
+        single |= {index - 2 for index in first.values()}
+    contexts: list[Hashable] = [*zip(joints, owns, joints[1:], strict=False)]
+    for index in single & {*range(count)}:
+        contexts[index] = index
 
     kept: list[int] = []
     script: list[int] = []
@@ -58,3 +74,8 @@ def fold(signatures: Sequence[Hashable], readers: Sequence[Hashable] = (), *, re
         kept.append(resume)
         index = resume + 1
     return Fold(kept=tuple(kept), script=tuple(script))
+
+
+def _numbered(values: Sequence[Hashable]) -> list[int]:
+    numbers = {value: number for number, value in enumerate(values)}
+    return [*map(numbers.__getitem__, values)]

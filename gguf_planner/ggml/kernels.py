@@ -22,6 +22,8 @@ class Kernels:
     """Operations that may borrow scratch memory, which no buffer holds."""
     optimize: Callable[[list[Node], int], list[Node]] | None = None
     """Given a split's nodes and the build, returns them in the order that it runs them, with any KEEP nodes."""
+    reorders: bool = False
+    """`optimize` may move a node past the end of its layer."""
 
     def runs(self, node: Node) -> bool:
         return self.supports_op is None or self.supports_op(node)

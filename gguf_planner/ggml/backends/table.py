@@ -206,6 +206,7 @@ def _metal(build: int) -> Kernels:
         extra_bytes=_metal_extra_with_copy if build >= builds.METAL_CACHE_COPY else _metal_extra,
         padded=frozenset({"FLASH_ATTN_EXT", "MUL_MAT_ID", "ARGSORT", "CUMSUM"}),
         optimize=metal_order.reorder,
+        reorders=True,
     )
 
 
@@ -217,6 +218,7 @@ def _vulkan(build: int) -> Kernels:
         largest_tensor=VULKAN_LARGEST_TENSOR,
         pooled=vulkan_scratch.POOLED,
         optimize=vulkan_order.reorder,
+        reorders=True,
     )
 
 

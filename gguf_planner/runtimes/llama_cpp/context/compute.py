@@ -2,6 +2,7 @@
 on it."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import repeat
 from typing import cast
@@ -15,13 +16,14 @@ from gguf_planner.core.usage import Part
 from gguf_planner.ggml import builds
 from gguf_planner.ggml.backends.table import TRAITS, kernels_for
 from gguf_planner.ggml.calls import Call
-from gguf_planner.ggml.fold import Fold, fold
+from gguf_planner.ggml.fold import Fold
 from gguf_planner.ggml.kernels import HOST
 from gguf_planner.ggml.replay import Replay, WeightSizes, forget_outcomes
 from gguf_planner.ggml.sched import Scheduler
 from gguf_planner.ggml.segments import Borrowing, Unfoldable
 from gguf_planner.runtimes.llama_cpp.context import pool, regrowth
 from gguf_planner.runtimes.llama_cpp.context.cparams import CParams
+from gguf_planner.runtimes.llama_cpp.context.folding import fold_of
 from gguf_planner.runtimes.llama_cpp.context.traces import Replayed, forget_traces, replay_of
 from gguf_planner.runtimes.llama_cpp.graph.plain import plain_params
 from gguf_planner.runtimes.llama_cpp.graph.text import DevLayer, GraphParams
@@ -190,14 +192,9 @@ def replay_for(params: GraphParams, scheduler: Scheduler, folded: bool) -> Repla
 
 
 def _replay(params: GraphParams, scheduler: Scheduler, folded: bool) -> Replayed:
-    if folded and params.hparams.row.folds and all(dev_layer.repeats is None for dev_layer in params.dev_layers):
-        # Only a hint: a fold that misses such a read is caught, and replayed whole.
-        reads_early = not params.hparams.cached_kinds or any(not kind.mixes for kind in params.hparams.kinds)
-        short = fold(_signatures(params), _readers(params), reads_early=reads_early)
-        try:
+    if folded and (short := fold_of(params, scheduler)):
+        with suppress(Unfoldable):
             return replay_of(params, scheduler, short)
-        except Unfoldable:
-            pass
     return replay_of(params, scheduler, Fold.none(len(params.dev_layers)))
 
 
@@ -205,36 +202,3 @@ def forget_replays() -> None:
     replay_for.cache_clear()
     forget_traces()
     forget_outcomes()
-
-
-def _readers(params: GraphParams) -> list[object]:
-    """Where a feed-forward's weights lie has no bearing on which inputs a layer reads, or where."""
-    mixing = {
-        moves: tuple(m for m in moves if not m[0].startswith("ffn_")) for moves in {s.moves for s in params.dev_layers}
-    }
-    readers: list[object] = [
-        (dev_layer.kind, dev_layer.device, dev_layer.cache_device, mixing[dev_layer.moves])
-        for dev_layer in params.dev_layers
-    ]
-    return [*readers[:-1], "last"]
-
-
-def _signatures(params: GraphParams) -> list[object]:
-    """A layer stands alone if it is the last, or if it reads its own part of a tensor on another device."""
-    hparams, dev_layers = params.hparams, params.dev_layers
-
-    def runs_on(device: int) -> int:
-        return 0 if device == params.host and params.cparams.op_offload else device
-
-    per_layer_inputs = "per_layer_model_proj" in hparams.shapes
-    signatures: list[object] = []
-    for index, dev_layer in enumerate(dev_layers):
-        kind = hparams.kinds[dev_layer.kind]
-        alone = (
-            index == len(dev_layers) - 1
-            or "deepstack" in kind.traits
-            or (per_layer_inputs and runs_on(dev_layer.device) != runs_on(dev_layers[0].device))
-            or (kind.cache == "borrowed" and dev_layer.device not in (dev_layer.cache_device, params.host))
-        )
-        signatures.append(index if alone else (dev_layer, *params.cparams.adapters[index : index + 1]))
-    return signatures

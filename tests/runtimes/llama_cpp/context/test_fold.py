@@ -10,9 +10,15 @@ from hypothesis import strategies as st
 from support import engine, standins
 
 from gguf_planner.core.machine import BACKENDS
-from gguf_planner.ggml.fold import fold
+from gguf_planner.ggml.fold import Likeness, fold
 from gguf_planner.runtimes.llama_cpp.context import traces
-from gguf_planner.runtimes.llama_cpp.context.compute import compute, forget_replays, replay_for
+from gguf_planner.runtimes.llama_cpp.context.compute import (
+    compute,
+    forget_replays,
+    graph_params,
+    replay_for,
+    scheduler_for,
+)
 from tools.oracle import record
 
 MODELS = [
@@ -34,19 +40,35 @@ MODELS = [
 EXTRAS = ["", "", "-nkvo", "--no-op-offload", "-ot ffn_up=CPU", r"-ot 'blk\.1\d\.=CPU'"]
 
 
+def alike(kinds):
+    return [Likeness(kind, kind, kind, kind) for kind in kinds]
+
+
 def test_a_long_run_of_one_kind_needs_its_ends_and_one_middle():
-    folded = fold("A" * 80)
+    folded = fold(alike("A" * 80))
     assert folded.kept == (0, 1, 79)
     assert folded.script == (0, *[1] * 78, 2)
 
 
 @given(st.lists(st.sampled_from("AAAB"), min_size=1, max_size=60), st.booleans())
 def test_each_layer_is_played_by_one_with_the_same_neighbours(kinds, reads_early):
-    folded = fold(kinds, reads_early=reads_early)
+    folded = fold(alike(kinds), reads_early=reads_early)
     whole, short = [None, *kinds, None], [None, *(kinds[index] for index in folded.kept), None]
     assert len(folded.script) == len(kinds)
     for index, number in enumerate(folded.script):
         assert short[number : number + 3] == whole[index : index + 3]
+
+
+def allocations(parts, *, folded):
+    """Each layer's own, which the buffers' sizes may hide."""
+    replay = replay_for(graph_params(*parts), scheduler_for(*parts[1:]), folded).replay
+    return [
+        [
+            (layer, segment.routine((1,) * len(segment.places), (1,) * len(segment.borrowing), 1).events)
+            for layer, segment in device
+        ]
+        for device in replay._layers
+    ]
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -58,7 +80,30 @@ def test_the_folded_replay_agrees_with_the_plain_one_to_the_byte(name):
         flags = f"{shlex.join(words)} {chance.choice(EXTRAS)}"
         load = engine.load(name, flags, gpus, backend, build)
         parts = (load.inventory, load.placement, load.cparams, engine.machine(gpus, backend))
-        assert compute(*parts).devices == compute(*parts, folded=False).devices, (flags, backend, build)
+        assert compute(*parts) == compute(*parts, folded=False), (flags, backend, build)
+        assert allocations(parts, folded=True) == allocations(parts, folded=False), (flags, backend, build)
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "gpus", "build"),
+    [
+        ("minimax-m1-q4_k_m", "", 1, 12651),  # the last state is loaded during the layer before
+        ("qwen3-next-80b-a3b-q4_k_m", r"-ngl 44 -np 1 -ot '[13579]\.ffn_.*=CPU'", 1, 12651),
+        ("k-exaone-236b-a23b-q4_k_m", r"-ot '[13579]\.ffn_.*=CPU'", 1, 12651),  # an input is copied two layers early
+        ("granite-4.0-h-tiny-q8_0", r"-ngl 27 -np 1 --no-op-offload -ot '[13579]\.ffn_.*=CPU'", 3, 12651),
+        ("glm-5.2-q4_k_m", "-ngl 2", 1, 12651),  # a layer reads what its neighbour's indexer chose
+        ("embeddinggemma-2-q8_0", "-fa off -ub 128", 2, 7880),  # the layers' inputs are made on the last GPU
+    ],
+)
+def test_what_a_layer_does_during_anothers_turn_is_not_folded_away(name, flags, gpus, build):
+    load = engine.load(name, flags, gpus, "cuda", build)
+    parts = (load.inventory, load.placement, load.cparams, engine.machine(gpus))
+    assert allocations(parts, folded=True) == allocations(parts, folded=False)
+
+
+def test_layers_that_differ_only_in_their_attention_need_not_be_built_in_every_order(graphs):
+    engine.estimate("gemma-4-12b-q4_k_m", "-ngl 24")
+    assert max(node.layer for node in graphs[0].nodes) < 16
 
 
 def halved(model):
