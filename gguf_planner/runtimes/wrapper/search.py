@@ -19,7 +19,7 @@ from gguf_planner.runtimes.llama_cpp.fit.longest import longest_context
 from gguf_planner.runtimes.llama_cpp.fit.tuning.options import pinnable
 from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import WORTH_A_FLAG, turn_of
 from gguf_planner.runtimes.plan import Mode, Plan
-from gguf_planner.runtimes.wrapper.engine import as_served, quick
+from gguf_planner.runtimes.wrapper.engine import Quick, as_served, quick
 from gguf_planner.runtimes.wrapper.program import HOW_MUCH, Program
 
 _MICRO_BATCHES = (512, 1024, 2048, 4096)
@@ -59,13 +59,13 @@ def fit(program: Program, problem: Problem, context: ContextWish, cancel: Cancel
         problem = with_context(program, problem, context)
     elif args.CONTEXT not in problem.flags:  # the program's default may be too short for a turn, or crowd out layers
         problem = with_context(program, problem, problem.purpose.context_for(problem.model_set.model))
-    tuned, _ = _tuned(program, quick(problem), cancel)
-    return replace(placed(program, problem.with_flags(tuned.flags), cancel), notes=notes)
+    return replace(best(program, problem, cancel), notes=notes)
 
 
-def sketched_best(program: Program, problem: Problem, cancel: Cancel) -> Plan:
-    """`fit`'s plan, with sampled buffers."""
-    return _tuned(program, quick(wished(program, problem)), cancel)[1]
+def best(program: Program, problem: Problem, cancel: Cancel) -> Plan:
+    """The settings are chosen on sampled buffers. Unless the problem is `Quick`, the engine then places the model."""
+    tuned, plan = _tuned(program, quick(wished(program, problem)), cancel)
+    return plan if isinstance(problem, Quick) else placed(program, problem.with_flags(tuned.flags), cancel)
 
 
 def placed(program: Program, problem: Problem, cancel: Cancel) -> Plan:

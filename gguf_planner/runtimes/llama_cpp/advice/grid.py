@@ -37,7 +37,7 @@ class Grid:
             known.clear()
         for each, context in zip(lengths, self.contexts, strict=True):
             if (cell := known.get(question := (quant.name, context, *_all_but_the_model(each)))) is None:
-                plan = solver().quickest(each, cancel, confirmed=False)
+                plan = solver().quickest(each, cancel)
                 cell = known[question] = cell_of(each, plan, quant, context, quality)
             cells.append(cell)
         return Row(

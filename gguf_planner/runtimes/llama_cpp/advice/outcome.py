@@ -75,7 +75,7 @@ def attempt(problem: Problem, cancel: Cancel, quant: Quant | None = None) -> Out
     """The best plan, if it leaves the margin free and llama.cpp would not refuse it."""
     asked = of_quant(problem, quant)
     with suppress(UsageError):
-        plan = quickest(asked, cancel, confirmed=False)
+        plan = quickest(asked, cancel)
         if plan.verdict.comfortable:
             return outcome_of(asked, plan, planned_quality(problem, plan.flags, quant), quant)
     return None

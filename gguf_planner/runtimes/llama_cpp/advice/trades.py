@@ -60,7 +60,7 @@ def trades(problem: Problem, plan: Plan, quants: Sequence[Quant] = (), cancel: C
             problem.flags.without(*(flag for flag in problem.flags if free.flags[flag] != problem.flags[flag]))
         )
     solver = Solver(problem)
-    best = solver.quickest(problem, cancel, confirmed=False)
+    best = solver.quickest(problem, cancel)
     now = outcome_of(problem, best, planned_quality(problem, best.flags))
     for_nothing = outcome_of(problem, free.plan, None).turn if free else math.inf
     found = [

@@ -15,6 +15,7 @@ from gguf_planner.runtimes.grid import Quant, contexts
 from gguf_planner.runtimes.llama_cpp.advice.grid import Grid
 from gguf_planner.runtimes.llama_cpp.advice.quants import with_quant
 from gguf_planner.runtimes.llama_cpp.fit.best import fit
+from gguf_planner.runtimes.registry import runtime_named
 
 BITS = {"Q2_K": 3.0, "Q3_K_M": 3.9, "Q4_K_M": 4.85, "Q6_K": 6.6, "Q8_0": 8.5, "F16": 16}
 
@@ -44,10 +45,33 @@ def test_a_cell_is_what_fit_would_answer(name, gpus):
         for cell in grid.row(replace(quant, model=resized.model_set.model)).cells:
             alone, own = fit(resized, cell.context), resized.plan(cell.flags)
             assert cell.placement == alone.verdict.placement == own.verdict.placement
-            assert own.estimate.host.weights == pytest.approx(alone.estimate.host.weights, rel=0.03)
+            assert cell.flags == alone.flags
             assert (cell.generate is None) == (cell.placement == "none")
             seen.add(cell.placement)
     assert seen == {"gpu", "partial", "paged"}
+
+
+UNLIKE_THEIR_SAMPLES = [
+    ("inkling-2-mini-q4_k_m", 8, 8192),  # a copy of a block's weights lasts until the block's last run
+    ("gemma-3n-e4b-q4_k_m", 2.5, 131072),  # layers on the GPU read a cache in RAM
+    ("plamo-2-8b-q4_k_m", 3.4, 32768),  # some cuts turn flash attention off
+    ("nemotron-nano-9b-v2-q4_k_m", 6.5, 65536),
+]
+
+
+@pytest.mark.parametrize("runtime", ["llama.cpp", "ollama", "lm-studio"])
+@pytest.mark.parametrize(("name", "gib", "context"), UNLIKE_THEIR_SAMPLES)
+def test_a_cell_and_a_trade_fit_as_they_say(runtime, name, gib, context):
+    runtime = runtime_named(runtime)
+    for size in (0.9 * gib, gib, 1.1 * gib):
+        asked = replace(problem(name, machine(size)), runtime=runtime)
+        asked = runtime.prepared(asked.with_flags(runtime.own_flags(asked.flags)))
+        cell = runtime.grid(asked, [context]).row(Quant(name="Q", bytes=1, model=asked.model_set.model)).cells[0]
+        plan = runtime.fit(asked, context)
+        assert (cell.flags, cell.sentence) == (plan.flags, plan.verdict.sentence)
+        for trade in runtime.trades(asked, plan):
+            own = asked if trade.kind != "runtime" else problem(name, machine(size))
+            assert own.plan(trade.flags).verdict.comfortable, trade.sentence
 
 
 def test_a_cell_is_kept_for_the_same_question_only():

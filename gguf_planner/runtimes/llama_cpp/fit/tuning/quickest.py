@@ -22,7 +22,7 @@ from gguf_planner.runtimes.llama_cpp.fit.tuning.leaps import leaps
 from gguf_planner.runtimes.llama_cpp.fit.tuning.options import Extra, Option, Room, pinnable
 from gguf_planner.runtimes.llama_cpp.fit.tuning.rough import Rough
 from gguf_planner.runtimes.llama_cpp.fit.tuning.scales import DOES_NOT_FIT, Scales
-from gguf_planner.runtimes.llama_cpp.fit.tuning.sketch import sketch_of
+from gguf_planner.runtimes.llama_cpp.fit.tuning.sketch import Sketch, sketch_of
 from gguf_planner.runtimes.llama_cpp.fit.wishes import turn_in
 from gguf_planner.runtimes.llama_cpp.speed.predict import seconds_of
 from gguf_planner.runtimes.llama_cpp.speed.timing import any_timing_of
@@ -69,12 +69,12 @@ class Solver:
         self.problem = problem
         self._scales, self._aim = Scales(problem, aim), aim
 
-    def quickest(self, problem: Problem, cancel: Cancel, *, confirmed: bool = True) -> Plan:
-        """`problem` is the solver's but for its context. Unless `confirmed`, the plan's estimate may be a sketch."""
+    def quickest(self, problem: Problem, cancel: Cancel) -> Plan:
+        """`problem` is the solver's but for its context."""
         cancel.check()
         if not (splits_layers(problem.flags) and self._scales.clock.works):
             return best_plan(problem, self._aim, cancel)
-        plan = _Contest(problem, self._scales, self._aim, cancel).winner(confirmed)
+        plan = _Contest(problem, self._scales, self._aim, cancel).winner()
         return replace(plan, flags=in_order(plan.flags, problem.flags))
 
     def at_best(self, like: "Solver", problem: Problem) -> float:
@@ -88,8 +88,8 @@ class Solver:
         return Rough(self.problem, self._scales.candidates(self.problem).usual, self._scales)
 
 
-def quickest(problem: Problem, cancel: Cancel, aim: Aim = "fastest", *, confirmed: bool = True) -> Plan:
-    return Solver(problem, aim).quickest(problem, cancel, confirmed=confirmed)
+def quickest(problem: Problem, cancel: Cancel, aim: Aim = "fastest") -> Plan:
+    return Solver(problem, aim).quickest(problem, cancel)
 
 
 def turn_of(problem: Problem, plan: Plan) -> float:
@@ -107,11 +107,11 @@ class _Contest:
         self._candidates = scales.candidates(problem)
         self._usual = Rough(problem, self._candidates.usual, scales)
 
-    def winner(self, confirmed: bool) -> Plan:
+    def winner(self) -> Plan:
         """No flag is spent on a plan that would not run, and no GPU is idle while weights page."""
         usual = _Trial(Option(), self._usual, {})
         self._sample(usual, self._usual)
-        plan = self._best_of([usual, *self._others(usual, self._usual, self._usual.room)], confirmed)
+        plan = self._best_of([usual, *self._others(usual, self._usual, self._usual.room)])
         if (
             plan
             and plan.verdict.runs is not False
@@ -133,7 +133,7 @@ class _Contest:
                     return leap
         return plan
 
-    def _best_of(self, trials: list[_Trial], confirmed: bool) -> Plan | None:
+    def _best_of(self, trials: list[_Trial]) -> Plan | None:
         while choice := self._leader(trials):
             self._cancel.check()
             trial, extra, _ = choice
@@ -143,7 +143,7 @@ class _Contest:
                 self._sample(trial, rough)
             elif extra in trial.plans:
                 return trial.plans[extra]
-            elif plan := self._forecast_plan(rough, extra, _floor(trials), confirmed):
+            elif plan := self._forecast_plan(rough, extra, _floor(trials)):
                 return plan
             elif self._candidates.are_sampled and not trial.plans and rough.sharpen():
                 self._sample(trial, rough)
@@ -200,7 +200,7 @@ class _Contest:
             likely = None
         trial.least = dict(likely.seconds) if likely else {}
 
-    def _forecast_plan(self, rough: Rough, extra: Extra, floor: float, confirmed: bool) -> Plan | None:
+    def _forecast_plan(self, rough: Rough, extra: Extra, floor: float) -> Plan | None:
         """None where the forecast may be wrong, or may waste too much."""
         if not (self._candidates.are_sampled and rough.safe and rough.safe.is_sure):
             return None
@@ -209,8 +209,7 @@ class _Contest:
         if safe is None:
             return None
         problem, flags = self._problem, extra.added_to(rough.spelled(safe), self._problem.build)
-        confirmed |= rough.is_irregular(safe)
-        plan = (problem if confirmed else sketch_of(problem, safe.likely_extra)).plan(flags)
+        plan = (sketch_of(problem, safe.likely_extra) if isinstance(problem, Sketch) else problem).plan(flags)
         return None if plan.verdict.crowded or plan.estimate.refusal or not self._holds(plan, extra) else plan
 
     def _measure(self, trial: _Trial, rough: Rough, extra: Extra) -> None:

@@ -9,7 +9,6 @@ from gguf_planner.core.errors import UsageError
 from gguf_planner.core.units import MIB
 from gguf_planner.flags.flags import Flags
 from gguf_planner.runtimes.base import Problem
-from gguf_planner.runtimes.llama_cpp.context.resolve import DEFAULT_UBATCH
 from gguf_planner.runtimes.llama_cpp.fit.placement.arrange import Layout
 from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import Layouts
 from gguf_planner.runtimes.llama_cpp.fit.placement.spelling import NO_PIPELINE, keep_in_ram, spell
@@ -125,12 +124,6 @@ class Rough:
         host = self._sample(forecast.kind).reserves[-1] + _RAM_DOUBT
         seconds, _ = self._seconds(layout, self.reserves, host, pipelines=False)
         return forecast._replace(layout=layout, seconds=seconds)
-
-    def is_irregular(self, forecast: Forecast) -> bool:
-        """Whether it may leave holes that no sample has."""
-        spans, spills = layout = forecast.layout
-        is_mixed = forecast.kind == "layers" and (layout.last_spilled is not None or self._ubatch > DEFAULT_UBATCH)
-        return forecast.kind in SPLIT and (len(spans) > 1 or any(spill.part for spill in spills) or is_mixed)
 
     def spelled(self, forecast: Forecast) -> Flags:
         problem = self._problem.with_flags(self._candidate.option.flags(self._problem))

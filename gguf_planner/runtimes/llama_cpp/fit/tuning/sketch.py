@@ -1,6 +1,7 @@
 """Buffers without a graph for each placement: the engine measures one sample of each kind, on the model's twin.
 
-`fit` and the grid both decide from these, which is why a cell is quick and still equal to `fit`'s answer.
+A search decides from these, and the engine then measures its choice: a sample may be gigabytes out, where a placement
+turns flash attention off or layers share a cache or their weights.
 """
 
 from collections.abc import Callable, Sequence
