@@ -7,7 +7,7 @@ from support.problems import DENSE, MIXTURE, SMALL, gpu, machine, problem
 
 import gguf_planner
 from gguf_planner.core.errors import UsageError
-from gguf_planner.core.purpose import AGENT, DOCUMENTS, Turn
+from gguf_planner.core.purpose import AGENT, DOCUMENTS, PURPOSES, Turn
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.args.meaning import load_mode
 from gguf_planner.runtimes.llama_cpp.args.translate import render
@@ -28,6 +28,23 @@ def test_no_other_flags_are_over_three_percent_quicker(case):
     ratio, is_in_the_grid = exhaustive.compare(case)
     assert ratio <= exhaustive.TOLERANCE
     assert is_in_the_grid
+
+
+@pytest.mark.parametrize(
+    ("name", "gib", "backend", "purpose", "flags", "context"),
+    [
+        ("granite-3.1-3b-a800m-q8_0", 5.3, "cuda", "chat", "", 65536),  # whole layers go, and their caches with them
+        ("deepseek-coder-v2-lite-legacy-q8_0", 13.6, "cuda", "documents", "-ctk q8_0 -ctv q8_0", 8192),
+        ("flint-q4_k_m", 14.64, "cuda", "agent", "", 65536),  # one slot makes room for a larger micro-batch
+        ("inkling-2-small-q4_k_m", 242, "vulkan", "chat", "", 8192),  # its largest experts are in RAM already
+        ("minicpm3-4b-q4_k_m", 3, "cuda", "documents", "", 32768),  # no scores, with only the output on the GPU
+    ],
+)
+def test_nor_for_unusual_models(name, gib, backend, purpose, flags, context):
+    asked = problem(name, machine(gpu(gib, 700), ram=1000, backend=backend), flags, purpose=PURPOSES[purpose])
+    plan = fit(asked, context)
+    ours = exhaustive.seconds(asked, plan.flags, plan)
+    assert exhaustive.search(asked, context, ours / exhaustive.TOLERANCE)[1] is None
 
 
 def test_a_coding_agent_gets_a_large_micro_batch_and_a_chat_is_offered_one(written):

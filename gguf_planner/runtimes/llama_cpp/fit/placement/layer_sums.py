@@ -61,7 +61,7 @@ def sums_of(
         block = reads.blocks[-1 if layer is outline.layers[-1] else min(layer.index, len(reads.blocks) - 1)]
         offered = block.expert_pieces if reads.has_experts else block.feed_forward_pieces
         allowed = (experts if reads.has_experts else feed_forward) and layer.weights > 0
-        free = _not_overridden(offered, layer, patterns) if allowed else ()
+        free = _on_its_device(_not_overridden(offered, layer, patterns), layer) if allowed else ()
         weights = max(0, layer.weights - total_bytes(free)) if free else layer.weights
         pieces.append(free)
         fixed.append(weights)
@@ -85,6 +85,14 @@ def _read_of(weights: int, block: LayerReads, active_share: float) -> float:
 def _compiled(overrides: tuple[tuple[str, str], ...]) -> list[Search]:
     """The engine has already refused any pattern that does not compile."""
     return [searcher(pattern) for pattern, _ in overrides]
+
+
+def _on_its_device(pieces: tuple[Piece, ...], layer: LayerUse) -> tuple[Piece, ...]:
+    """What is too large for the backend is in RAM already."""
+    while layer.moved_weights and total_bytes(pieces) > layer.weights:
+        largest = max(piece.bytes for piece in pieces)
+        pieces = tuple(piece for piece in pieces if piece.bytes < largest)
+    return pieces
 
 
 def _not_overridden(pieces: tuple[Piece, ...], layer: LayerUse, patterns: list[Search]) -> tuple[Piece, ...]:

@@ -16,8 +16,9 @@ from gguf_planner.runtimes.verdict import gpu_capacity
 
 Aim = Literal["fastest", "most", "cached", "whole"]
 """`most` fills every GPU, however slow. Beyond what was typed, `cached` moves only experts to RAM, and `whole` none."""
-Style = Literal["plain", "feed-forward", "spread"]
-"""`feed-forward` keeps a dense model's attention on the GPUs. `spread` evens the GPUs' work on a prompt."""
+Style = Literal["plain", "feed-forward", "layers", "spread"]
+"""`feed-forward` keeps a dense model's attention on the GPUs, and `layers` moves a mixture's with its experts.
+`spread` evens the GPUs' work on a prompt."""
 
 _UNLIMITED = 1 << 50
 
@@ -26,9 +27,8 @@ def ledger_of(problem: Problem, outline: Estimate, aim: Aim, style: Style) -> La
     """`outline` has every layer on a GPU."""
     flags, spills = problem.flags, aim in ("fastest", "most")
     feed_forward = spills and (style == "feed-forward" or types_layers(flags))
-    return sums_of(
-        problem.model_set.model, outline, overrides(flags), experts=aim != "whole", feed_forward=feed_forward
-    )
+    experts = aim != "whole" and style != "layers"
+    return sums_of(problem.model_set.model, outline, overrides(flags), experts=experts, feed_forward=feed_forward)
 
 
 class Leeway:

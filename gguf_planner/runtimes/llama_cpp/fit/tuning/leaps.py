@@ -1,14 +1,13 @@
-"""Placements that hold more and still need less room, which no search by small steps would reach.
-
-A cache in RAM is copied to the GPU for a prompt, and the copies leave holes. So the buffer drops as the last such
-caches move to the GPU. A dense model's samples show that. A mixture's, with its experts in RAM too, do not.
-"""
+"""Placements whose buffers are far smaller than their neighbours', which no search by small steps would reach."""
 
 from collections.abc import Iterator
 
+from gguf_planner.core.usage import Estimate
 from gguf_planner.flags.flags import Flags
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp import args
+from gguf_planner.runtimes.llama_cpp.fit.tuning.options import Option, micro_batches
+from gguf_planner.runtimes.llama_cpp.fit.wishes import turn_in
 from gguf_planner.runtimes.llama_cpp.speed.layer_reads import reads_of
 from gguf_planner.runtimes.plan import Plan
 
@@ -16,8 +15,22 @@ _MOST_CACHES_LEFT = 2
 """A bound on the search, not a figure of llama.cpp's: each placement that is tried costs an estimate."""
 
 
-def leaps(problem: Problem, plan: Plan) -> Iterator[Flags]:
-    """The quickest first. `plan` is for `problem`, whose flags place nothing."""
+def leaps(problem: Problem, plan: Plan, outline: Estimate) -> Iterator[Flags]:
+    """`plan` is for `problem`, whose flags place nothing. `outline` has every layer on a GPU."""
+    yield from _last_caches_on_the_gpu(problem, plan)
+    if outline.flash_fallback == "off" and (plan.estimate.gpu_layers or 0) <= 1:
+        yield from _output_alone(problem, plan.estimate.context or 0)
+
+
+def _output_alone(problem: Problem, context: int) -> Iterator[Flags]:
+    """With no block on a GPU that lacks the kernel, `-fa auto` comes out on, and no scores need room."""
+    for size in micro_batches(problem, turn_in(problem, context), context):
+        yield Option(size).flags(problem).set(args.GPU_LAYERS, 1)
+
+
+def _last_caches_on_the_gpu(problem: Problem, plan: Plan) -> Iterator[Flags]:
+    """A cache in RAM is copied to the GPU for a prompt, and the copies leave holes. So the buffer drops as the last
+    such caches move to the GPU. A dense model's samples show that. A mixture's, with its experts in RAM too, do not."""
     reads, layers, host = reads_of(problem.model_set.model), plan.estimate.layers, len(plan.estimate.gpus)
     in_ram, gpus = [layer for layer in layers if layer.device == host], {layer.device for layer in layers} - {host}
     if not (reads.has_experts and in_ram and len(gpus) == 1) or args.TENSOR_SPLIT in plan.flags:

@@ -28,6 +28,8 @@ LONG_BATCH = 8192
 _LEFT_UNPINNED = 2 * GIB
 _MOST_PINNED = {"linux": 0.85, "windows": 0.5}
 """Of all the RAM. Windows lends a GPU no more than half."""
+_LARGE_CACHE = 0.25
+"""Of the experts' bytes. A bound on the search: below it, moving only experts frees nearly as much."""
 Room = Literal["ample", "uneven", "short"]
 """With the usual settings, layers are on a slower GPU (`uneven`) or in RAM (`short`). Saving memory may then pay."""
 
@@ -82,18 +84,27 @@ class Extra(NamedTuple):
 def options(problem: Problem, outline: Estimate, turn: Turn, aim: Aim, room: Room) -> Iterator[Option]:
     """One that takes one slot also stands for the same with the usual slots."""
     flags, gpus = problem.flags, gpus_in_use(problem.flags, problem.machine)
-    one_slot = room != "ample" and may_take_one_slot(problem, outline)
-    is_dense = not reads_of(problem.model_set.model).has_experts
-    splits = room == "short" and is_dense and bool(gpus) and aim == "fastest" and not types_layers(flags)
-    styles: tuple[Style, ...] = ("plain", "feed-forward") if splits else ("plain",)
-    sizes = _micro_batches(problem, turn, outline.context or 0)
+    saves = may_take_one_slot(problem, outline)
+    splits = room == "short" and bool(gpus) and aim == "fastest" and not types_layers(flags)
+    styles: tuple[Style, ...] = ("plain", *_other_styles(problem, outline)) if splits else ("plain",)
+    sizes = micro_batches(problem, turn, outline.context or 0)
     orders = list(_orders(problem, gpus, cramped=room != "ample"))
-    yield from (Option(*each) for each in product(sizes, [one_slot], orders, styles))
+    one_slot = {size: saves and (room != "ample" or bool(size)) for size in sizes}  # a larger one may use up the room
+    yield from (Option(size, one_slot[size], order, style) for size, order, style in product(sizes, orders, styles))
     free = sum(problem.machine.gpus[gpu].free or 0 for gpu in gpus)
     may_be_whole = room != "short" or sum(use.total for use in outline.gpus) < free
     if gpus[1:] and may_be_whole and not types_split(flags) and turn.prompt > DEFAULT_UBATCH:
         chains = [order for order in _orders(problem, gpus, cramped=True) if len(order) != 1]
-        yield from (Option(size, one_slot, order, "spread") for size, order in product(sizes, chains))
+        yield from (Option(size, one_slot[size], order, "spread") for size, order in product(sizes, chains))
+
+
+def _other_styles(problem: Problem, outline: Estimate) -> tuple[Style, ...]:
+    """A layer that leaves takes its cache along, which costs little if that is mostly empty, or on the CPU anyway."""
+    reads = reads_of(problem.model_set.model)
+    if not reads.has_experts:
+        return ("feed-forward",)
+    caches, experts = sum(layer.cache_bytes for layer in outline.layers), sum(b.experts.bytes for b in reads.blocks)
+    return ("layers",) if caches > _LARGE_CACHE * experts or outline.flash_fallback == "cpu" else ()
 
 
 def may_take_one_slot(problem: Problem, outline: Estimate) -> bool:
@@ -131,7 +142,7 @@ def _reads_in_parts(problem: Problem, turn: Turn) -> bool:
     return bool(turn.generated and not embeds)
 
 
-def _micro_batches(problem: Problem, turn: Turn, context: int) -> list[int | None]:
+def micro_batches(problem: Problem, turn: Turn, context: int) -> list[int | None]:
     flags = problem.flags
     if args.UBATCH in flags:
         typed = flags.get(args.UBATCH, 0)

@@ -1,7 +1,7 @@
 """The settings and the placement for the shortest turn, with no flag spent on a small gain.
 
 Each option is timed with a guess at its buffers, then with a sample of its twin's, then of its own, and last by a
-search with the engine, each step only while it might still matter.
+search with the engine, each step only while it might still matter. The engine always measures the winner.
 """
 
 import math
@@ -22,7 +22,6 @@ from gguf_planner.runtimes.llama_cpp.fit.tuning.leaps import leaps
 from gguf_planner.runtimes.llama_cpp.fit.tuning.options import Extra, Option, Room, pinnable
 from gguf_planner.runtimes.llama_cpp.fit.tuning.rough import Rough
 from gguf_planner.runtimes.llama_cpp.fit.tuning.scales import DOES_NOT_FIT, Scales
-from gguf_planner.runtimes.llama_cpp.fit.tuning.sketch import Sketch, sketch_of
 from gguf_planner.runtimes.llama_cpp.fit.wishes import turn_in
 from gguf_planner.runtimes.llama_cpp.speed.predict import seconds_of
 from gguf_planner.runtimes.llama_cpp.speed.timing import any_timing_of
@@ -126,11 +125,11 @@ class _Contest:
 
     def _after_a_leap(self, plan: Plan) -> Plan:
         problem = self._problem
-        for flags in leaps(problem, plan):
+        for flags in leaps(problem, plan, self._scales.outline):
             self._cancel.check()
             with suppress(UsageError):  # llama.cpp would refuse it
                 if turn_of(problem, leap := problem.plan(flags)) < turn_of(problem, plan):
-                    return leap
+                    plan = leap
         return plan
 
     def _best_of(self, trials: list[_Trial]) -> Plan | None:
@@ -143,16 +142,29 @@ class _Contest:
                 self._sample(trial, rough)
             elif extra in trial.plans:
                 return trial.plans[extra]
-            elif plan := self._forecast_plan(rough, extra, _floor(trials)):
+            elif plan := self._try(trial, rough, extra, trials):
                 return plan
-            elif self._candidates.are_sampled and not trial.plans and rough.sharpen():
+        return None
+
+    def _try(self, trial: _Trial, rough: Rough, extra: Extra, trials: list[_Trial]) -> Plan | None:
+        """The plan that was forecast, if it stands. Otherwise the trial's figures get one step nearer the truth."""
+        is_sampled, close = self._candidates.are_sampled, CLOSE_ENOUGH * _floor(trials)
+        forecasts = rough.forecasts() if is_sampled else ()
+        if forecast := next((each for each in forecasts if each.seconds.get(extra, math.inf) <= close), None):
+            plan = rough.planned(forecast, extra)
+            if not trial.plans and rough.is_corrected_by(forecast.kind, plan):
                 self._sample(trial, rough)
-            elif sum(len(each.plans) for each in trials) < _MOST_MEASURED:
-                self._measure(trial, rough, extra)
-            elif not trial.plans and rough.safe and trial.least != rough.safe.seconds:
-                trial.least = dict(rough.safe.seconds)
-            else:
-                trial.least = {measured: trial.least[measured] for measured in trial.plans}
+                return None
+            if not (plan.verdict.crowded or plan.estimate.refusal) and self._holds(plan, extra):
+                return plan
+        if is_sampled and not trial.plans and rough.sharpen():
+            self._sample(trial, rough)
+        elif sum(len(each.plans) for each in trials) < _MOST_MEASURED:
+            self._measure(trial, rough, extra)
+        elif not trial.plans and rough.safe and trial.least != rough.safe.seconds:
+            trial.least = dict(rough.safe.seconds)
+        else:
+            trial.least = {measured: trial.least[measured] for measured in trial.plans}
         return None
 
     def _others(self, usual: _Trial, guide: Rough, room: Room) -> list[_Trial]:
@@ -199,18 +211,6 @@ class _Contest:
                 raise
             likely = None
         trial.least = dict(likely.seconds) if likely else {}
-
-    def _forecast_plan(self, rough: Rough, extra: Extra, floor: float) -> Plan | None:
-        """None where the forecast may be wrong, or may waste too much."""
-        if not (self._candidates.are_sampled and rough.safe and rough.safe.is_sure):
-            return None
-        forecasts = filter(None, (rough.rounded(rough.safe), rough.safe))
-        safe = next((each for each in forecasts if each.seconds.get(extra, math.inf) <= CLOSE_ENOUGH * floor), None)
-        if safe is None:
-            return None
-        problem, flags = self._problem, extra.added_to(rough.spelled(safe), self._problem.build)
-        plan = (sketch_of(problem, safe.likely_extra) if isinstance(problem, Sketch) else problem).plan(flags)
-        return None if plan.verdict.crowded or plan.estimate.refusal or not self._holds(plan, extra) else plan
 
     def _measure(self, trial: _Trial, rough: Rough, extra: Extra) -> None:
         option = trial.option

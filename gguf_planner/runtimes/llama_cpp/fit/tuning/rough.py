@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from gguf_planner.core.errors import UsageError
 from gguf_planner.core.units import MIB
+from gguf_planner.core.usage import Estimate
 from gguf_planner.flags.flags import Flags
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp.fit.placement.arrange import Layout
@@ -20,14 +22,18 @@ from gguf_planner.runtimes.llama_cpp.fit.tuning.sketch import (
     Borrowed,
     Doubt,
     Kind,
+    Sketch,
     beside_layers,
     doubt_of,
     own_doubt,
     sample_flags,
+    sketch_of,
 )
 from gguf_planner.runtimes.llama_cpp.loader.weights import maps_span
+from gguf_planner.runtimes.plan import Plan
 
 _RAM_DOUBT = 64 * MIB
+_LEAST, _LIKELY, _MOST = map(attrgetter, Doubt._fields)
 _NO_LAYERS = Layout((), ())
 _ORDER: tuple[Kind, ...] = ("whole", "one copy", *SPLIT, "cpu")
 
@@ -52,6 +58,7 @@ class Rough:
         self._sums = scales.ledger(style := candidate.option.style, self._caches)
         self._layouts = Layouts(candidate.leeway, style, self._sums, scales.paces(candidate.pacing.turn))
         self._own_reserves: dict[Kind, list[int]] = {}
+        self._corrected: set[Kind] = set()
         self._bare_layout = self._layout({gpu: self._bare[gpu] for gpu in self._layouts.gpus})
         """The most that the room allows with no buffers at all."""
 
@@ -63,14 +70,28 @@ class Rough:
 
     @cached_property
     def likely(self) -> Forecast | None:
-        return self._forecast(safe=False)
+        return self._forecast(_LEAST)
 
     @cached_property
     def safe(self) -> Forecast | None:
         """With all the room that the buffers may need."""
         with suppress(UsageError):  # llama.cpp would refuse the sample that it falls back on
-            return self._forecast(safe=True)
+            return self._forecast(_MOST)
         return None
+
+    def forecasts(self) -> Iterator[Forecast]:
+        """Those that the engine may be asked to confirm, the safest and simplest first."""
+        if not (self.safe and self.safe.is_sure):
+            return
+        yield from filter(None, (self._rounded(self.safe), self.safe))
+        with suppress(UsageError):
+            if not self._own_reserves and (hoped := self._forecast(_LIKELY)) and hoped.is_sure:
+                yield from filter(None, (self._rounded(hoped), hoped))
+
+    def planned(self, forecast: Forecast, extra: Extra) -> Plan:
+        problem = self._problem
+        flags = extra.added_to(self._spelled(forecast), problem.build)
+        return (sketch_of(problem, forecast.likely_extra) if isinstance(problem, Sketch) else problem).plan(flags)
 
     @property
     def reserves(self) -> dict[int, int]:
@@ -79,7 +100,7 @@ class Rough:
             return {}
         if self.safe and self.safe.kind == likely.kind:
             return self._reserves(likely.kind, lambda doubt: (doubt.likely + doubt.most) // 2)
-        return self._reserves(likely.kind, lambda doubt: doubt.least)
+        return self._reserves(likely.kind, _LEAST)
 
     def sharpen(self) -> bool:
         """Sample the model itself, which needs no new graph. False if that would tell nothing more."""
@@ -90,9 +111,23 @@ class Rough:
             own = problem.estimate(sample_flags(problem, self._candidate.settings, safe.kind, self._scales.gauge.alike))
         except UsageError:  # the search may find a placement that llama.cpp takes
             return False
-        self._own_reserves[safe.kind] = beside_layers(own)
-        del self.likely, self.safe
+        self._learn(safe.kind, own)
         return True
+
+    def is_corrected_by(self, kind: Kind, plan: Plan) -> bool:
+        """Whether the plan's buffers are too large, or smaller than was thought possible. They are then the sample."""
+        if kind not in SPLIT or kind in self._corrected or isinstance(self._problem, Sketch):
+            return False
+        least, own = self._reserves(kind, _LEAST), beside_layers(plan.estimate)
+        if not plan.verdict.crowded and all(least[gpu] <= own[gpu] for gpu in self._gpus):
+            return False
+        self._corrected.add(kind)
+        self._learn(kind, plan.estimate)
+        return True
+
+    def _learn(self, kind: Kind, own: Estimate) -> None:
+        self._own_reserves[kind] = beside_layers(own)
+        del self.likely, self.safe
 
     def guessed(self, guide: "Rough") -> dict[Extra, float]:
         """At best, given the buffers of `guide`. They shrink no faster than the micro-batch does."""
@@ -113,7 +148,7 @@ class Rough:
             return "short"
         return "uneven" if len({paces[gpu] for gpu, _, _ in likely.layout.spans}) > 1 else "ample"
 
-    def rounded(self, forecast: Forecast) -> Forecast | None:
+    def _rounded(self, forecast: Forecast) -> Forecast | None:
         """With whole layers' pieces in RAM, which one count can name without an -ot."""
         spans, spills = forecast.layout
         if len(spans) != 1 or not spills[0].bytes:
@@ -125,7 +160,7 @@ class Rough:
         seconds, _ = self._seconds(layout, self.reserves, host, pipelines=False)
         return forecast._replace(layout=layout, seconds=seconds)
 
-    def spelled(self, forecast: Forecast) -> Flags:
+    def _spelled(self, forecast: Forecast) -> Flags:
         problem = self._problem.with_flags(self._candidate.option.flags(self._problem))
         if not forecast.layout.spans:
             return problem.flags
@@ -179,13 +214,13 @@ class Rough:
             return "cpu"
         return self._scales.gauge.kind_of(layout.spans[0][1], layout.last_spilled, len(self._gpus))
 
-    def _forecast(self, *, safe: bool) -> Forecast | None:
+    def _forecast(self, extra: Callable[[Doubt], int]) -> Forecast | None:
         for kind in self._kinds():
             sample = self._sample(kind)
-            reserves = self._reserves(kind, lambda doubt: doubt.most if safe else doubt.least)
+            reserves = self._reserves(kind, extra)
             layout = self._layout(reserves)
             if layout and _ORDER.index(found := self._kind(layout)) <= _ORDER.index(kind):
-                host = sample.reserves[-1] + (_RAM_DOUBT if safe else -_RAM_DOUBT)
+                host = sample.reserves[-1] + (-_RAM_DOUBT if extra is _LEAST else _RAM_DOUBT)
                 seconds, is_cramped = self._seconds(layout, reserves, host, pipelines=kind == "whole")
                 is_sure = found == {"one copy": "whole"}.get(kind, kind) and self._is_like_the_sample(layout, kind)
                 likely = self._doubt(kind, self._candidate.borrower).likely

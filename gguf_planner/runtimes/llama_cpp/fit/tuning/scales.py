@@ -36,14 +36,14 @@ class Scales:
             self.always_in_ram -= sum(layer.weights for layer in self.outline.layers)
         self.may_pin, self.pinnable = may_pin(problem), pinnable(problem) - self.outline.host.on_demand
         self.paces = cache(self.clock.paces)
-        self._ledgers: dict[bool, LayerSums] = {}
+        self._ledgers: dict[Style, LayerSums] = {}
         self._times: dict[tuple[object, ...], Times] = {}
 
     def candidates(self, problem: Problem) -> Candidates:
         return candidates_for(self.gauge, problem.flags, problem.purpose, problem.users, self.margin, self.aim)
 
     def ledger(self, style: Style, caches: Caches) -> LayerSums:
-        key = style == "feed-forward"
+        key = "plain" if style == "spread" else style
         if key not in self._ledgers:
             self._ledgers[key] = ledger_of(self._problem, self.outline, self.aim, style)
         return self._ledgers[key].with_caches(caches)
