@@ -28,7 +28,7 @@ from gguf_planner.runtimes.llama_cpp.speed.timing import any_timing_of
 from gguf_planner.runtimes.plan import Plan
 
 WORTH_A_FLAG = 1.02
-CLOSE_ENOUGH = 1.027
+CLOSE_ENOUGH = 1.024
 """To the least that any option might take."""
 _A_LAYER = 1.08
 """About the most that a turn gains from the room that a smaller micro-batch leaves."""
