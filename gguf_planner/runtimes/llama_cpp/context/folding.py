@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from functools import lru_cache
 
+from gguf_planner.ggml.backends.table import OFFLOAD_MIN_BATCH
 from gguf_planner.ggml.fold import Fold, Likeness, fold
 from gguf_planner.ggml.sched import Scheduler
 from gguf_planner.runtimes.llama_cpp.graph.choice import mixers_for
@@ -17,7 +18,7 @@ def fold_of(params: GraphParams, scheduler: Scheduler) -> Fold | None:
         return None
     reorders = any(kernels.reorders for kernels in scheduler.devices)
     shells = None if reorders else _shells(hparams, params.row.attention)
-    known = {layer: _likeness(params, layer, shells) for layer in set(layers)}
+    known = {layer: _likeness(params, scheduler, layer, shells) for layer in set(layers)}
     likenesses = [known[layer] for layer in layers]
     for index, ranks in enumerate(params.cparams.adapters[: len(layers)]):
         each = likenesses[index]
@@ -29,7 +30,9 @@ def fold_of(params: GraphParams, scheduler: Scheduler) -> Fold | None:
     return fold(likenesses, reads_early=not hparams.cached_kinds or any(not kind.mixes for kind in hparams.kinds))
 
 
-def _likeness(params: GraphParams, layer: DevLayer, shells: tuple[Hashable, ...] | None) -> Likeness:
+def _likeness(
+    params: GraphParams, scheduler: Scheduler, layer: DevLayer, shells: tuple[Hashable, ...] | None
+) -> Likeness:
     """Its neighbours meet only its shell, unless it loads a state early, or fetches its cache from elsewhere."""
     # Where a feed-forward's weights lie has no bearing on which inputs a layer reads, or where.
     mixing = tuple([move for move in layer.moves if not move[0].startswith("ffn_")])
@@ -38,8 +41,15 @@ def _likeness(params: GraphParams, layer: DevLayer, shells: tuple[Hashable, ...]
     splits = bool(layer.moves or layer.oversized) or params.host in (layer.device, layer.cache_device)
     if shells is None or mixing or layer.oversized or layer.cache_device != layer.device:
         return Likeness(layer, reader, layer, layer, has_state, splits)
-    shell = shells[layer.kind], layer.device, layer.moves
+    shell = shells[layer.kind], layer.device, () if _borrows_back(params, scheduler, layer) else layer.moves
     return Likeness(layer, reader, (shell, layer.kind) if has_state else shell, shell, has_state, splits)
+
+
+def _borrows_back(params: GraphParams, scheduler: Scheduler, layer: DevLayer) -> bool:
+    """Whether what it keeps in RAM is computed on its own GPU all the same."""
+    offloads = scheduler.op_offload and params.cparams.tokens >= OFFLOAD_MIN_BATCH
+    is_first = layer.device == 0 and scheduler.devices[0].offload_op is not None
+    return offloads and is_first and all(device == params.host for _, device in layer.moves)
 
 
 @lru_cache(maxsize=16)

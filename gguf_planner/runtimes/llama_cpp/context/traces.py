@@ -70,8 +70,11 @@ class _Variant:
         graph = build_graph(_with_lengths(params, tape.inputs), kept)
         traced = trace_of(with_adapters(graph, params.cparams.adapters, kept), scheduler)
         self.segments, self.values_at = Segments(traced), lru_cache(maxsize=_KEPT_LENGTHS)(tape.rerun)
-        self._fixed_calls = frozenset([call for call in traced.calls if not _has_symbols(call)])
-        self._varying_calls = [call for call in traced.calls if _has_symbols(call)]
+        fixed: list[Call] = []
+        self._varying_calls: list[Call] = []
+        for call in traced.calls:
+            (self._varying_calls if Symbol in map(type, chain(*call.shapes)) else fixed).append(call)
+        self._fixed_calls = frozenset(fixed)
 
     def calls(self, values: list[int]) -> frozenset[Call]:
         def known(shape: tuple[Any, ...]) -> Any:
@@ -79,10 +82,6 @@ class _Variant:
 
         varying = [call._replace(shapes=tuple(map(known, call.shapes))) for call in self._varying_calls]
         return self._fixed_calls.union(varying)
-
-
-def _has_symbols(call: Call) -> bool:
-    return Symbol in map(type, chain(*call.shapes))
 
 
 @lru_cache(maxsize=KEPT_GRAPHS)
