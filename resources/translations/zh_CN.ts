@@ -2621,6 +2621,10 @@
         <translation>下载</translation>
     </message>
     <message>
+        <source>~ Judged from the file&apos;s size, until it is opened.</source>
+        <translation>~ 打开之前按文件大小判断。</translation>
+    </message>
+    <message>
         <source>From {model}</source>
         <translation>源自 {model}</translation>
     </message>
@@ -6244,6 +6248,10 @@
     <message>
         <source>No profile or worker is called {name!r}.</source>
         <translation>没有名为 {name!r} 的配置或节点。</translation>
+    </message>
+    <message>
+        <source>No quant fits this machine&apos;s memory: the smallest would be read from disk, slowly.</source>
+        <translation>这台机器的内存装不下任何量化：最小的也要从磁盘读取，速度很慢。</translation>
     </message>
     <message>
         <source>No quant fits this machine.</source>

@@ -211,8 +211,10 @@ def test_the_list_marks_a_guessed_band_until_the_grid_has_read_the_header(launch
     quants.publish(hubs.root, REPOSITORY, "qwen3-8b-q4_k_m", ("Q3_K_XL", "Q4_K_M"))
     shown = launch(f"{REPOSITORY}:Q4_K_M")
     assert listed(shown) == {"Q3_K_XL": "~Good", "Q4_K_M": "Good"}
+    assert "~ Judged from the file's size" in shown.text(shown.source)
     shown.shell.show_tab(GridTab)
     assert listed(shown.settle()) == {"Q3_K_XL": "Reduced", "Q4_K_M": "Good"}
+    assert "~" not in shown.text(shown.source)
 
 
 def test_a_folders_quants_are_judged_by_their_own_headers(launch, tmp_path):

@@ -66,7 +66,10 @@ def star_among(cells: Sequence[Cell]) -> Recommendation | None:
 
 
 def why_no_star(cells: Iterable[Cell]) -> str:
-    if any(cell.placement != "none" for cell in cells):
+    placements = {cell.placement for cell in cells} - {"none"}
+    if placements == {"paged"}:
+        return Message("No quant fits this machine's memory: the smallest would be read from disk, slowly.")
+    if placements:
         return Message("No quant is quick enough on this machine for this purpose. A smaller model would serve better.")
     return Message("No quant fits this machine.")
 

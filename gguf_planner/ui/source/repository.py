@@ -38,13 +38,19 @@ class RepositoryPanel(QWidget):
         self.credit.setContentsMargins(10, 2, 10, 2)
         self.no_star = Label(tone="warn", scale=0.92, wrap=True)
         self.no_star.setContentsMargins(10, 2, 10, 2)
+        self.key = Label(
+            self.tr("~ Judged from the file's size, until it is opened."), tone="muted", scale=0.8, wrap=True
+        )
+        self.key.setContentsMargins(10, 2, 10, 0)
         self._chips = QWidget()
         self._chips.setLayout(
             row(self.licence, self.gated, self.cached, STRETCH, gap=theme.TIGHT, margins=(0, 5, 0, 0))
         )
         card = frame("card", column(self.name, self.origin, self.base, self._chips, gap=1, margins=(12, 10, 12, 11)))
         captions = row(self.caption, STRETCH, self.fit_caption, margins=(10, theme.GAP, 10, 0))
-        self.setLayout(column(card, captions, (self.quants, 1), self.no_star, self.credit, self.download, gap=6))
+        self.setLayout(
+            column(card, captions, (self.quants, 1), self.no_star, self.key, self.credit, self.download, gap=6)
+        )
         context.watch(self, lambda state: state.listing, self._draw_card)
         context.watch(
             self,
@@ -90,6 +96,7 @@ class RepositoryPanel(QWidget):
             self.quants.show_rows([self._row(state, each, titles[each]) for each in titles], state.variant)
         is_starless = len(state.marks) > 1 and state.star is None
         self.no_star.show_text(translated(why_no_star(state.marks.values())) if is_starless else "")
+        self.key.setVisible(any(cell.approximate for cell in state.marks.values()))
         context = next((cell.context for cell in state.marks.values()), None)
         self.fit_caption.setText(
             self.tr("at {tokens} context").format(tokens=format_tokens(context)) if context else ""

@@ -76,6 +76,9 @@ def attempt(problem: Problem, cancel: Cancel, quant: Quant | None = None) -> Out
     asked = of_quant(problem, quant)
     with suppress(UsageError):
         plan = quickest(asked, cancel)
+        if plan.verdict.comfortable and quant and quant.model is None:  # a sample may be gigabytes out
+            asked = with_quant(problem, quant)
+            plan = quickest(asked, cancel) if asked.plan(plan.flags).verdict.crowded else plan
         if plan.verdict.comfortable:
             return outcome_of(asked, plan, planned_quality(problem, plan.flags, quant), quant)
     return None

@@ -6,13 +6,14 @@ import pytest
 from support import standins
 from support.problems import DENSE, MIXTURE, SMALL, gpu, machine, problem
 
-from gguf_planner.core.cancel import Cancel
+from gguf_planner.core.cancel import NEVER, Cancel
 from gguf_planner.core.errors import Cancelled
 from gguf_planner.core.purpose import AGENT, CHAT
 from gguf_planner.planner.advice.grid_text import as_csv, as_markdown
 from gguf_planner.planner.advice.recommend import recommend, why_no_star
 from gguf_planner.runtimes.grid import Quant, contexts
 from gguf_planner.runtimes.llama_cpp.advice.grid import Grid
+from gguf_planner.runtimes.llama_cpp.advice.outcome import attempt
 from gguf_planner.runtimes.llama_cpp.advice.quants import with_quant
 from gguf_planner.runtimes.llama_cpp.fit.best import fit
 from gguf_planner.runtimes.registry import runtime_named
@@ -72,6 +73,13 @@ def test_a_cell_and_a_trade_fit_as_they_say(runtime, name, gib, context):
         for trade in runtime.trades(asked, plan):
             own = asked if trade.kind != "runtime" else problem(name, machine(size))
             assert own.plan(trade.flags).verdict.comfortable, trade.sentence
+
+
+@pytest.mark.parametrize(("name", "gib", "context"), UNLIKE_THEIR_SAMPLES)
+def test_so_does_a_trade_for_a_quant_known_by_its_size(name, gib, context):
+    asked = problem(name, machine(gib), f"-c {context}")
+    quant = Quant(name="Q4_K_S", bytes=asked.model_set.model.file_bytes * 19 // 20)
+    assert with_quant(asked, quant).plan(attempt(asked, NEVER, quant).plan.flags).verdict.comfortable
 
 
 def test_a_cell_is_kept_for_the_same_question_only():
@@ -142,6 +150,10 @@ def test_a_cancelled_grid_stops():
     cancel.cancel()
     with pytest.raises(Cancelled):
         Grid(problem(SMALL, machine(24))).rows(quants(SMALL), cancel)
+
+
+def test_what_only_pages_is_not_said_to_fit():
+    assert "No quant fits" in why_no_star(cell for row in rows(DENSE, machine(4, ram=8)) for cell in row.cells)
 
 
 def test_what_crawls_is_not_starred():

@@ -6,7 +6,7 @@ from gguf_planner.core.cancel import NEVER
 from gguf_planner.core.purpose import AGENT, DOCUMENTS
 from gguf_planner.core.units import GIB
 from gguf_planner.runtimes.grid import Quant
-from gguf_planner.runtimes.llama_cpp import args
+from gguf_planner.runtimes.llama_cpp import args, engine
 from gguf_planner.runtimes.llama_cpp.advice.outcome import attempt
 from gguf_planner.runtimes.llama_cpp.advice.quants import resized, with_quant
 from gguf_planner.runtimes.llama_cpp.advice.trades import trades
@@ -266,3 +266,10 @@ def test_a_q8_0_cache_is_offered_to_buy_a_longer_context(fields):
 def test_no_trade_keeps_a_shorter_context_that_is_still_past_the_trained_length():
     found = [trade for trade in offered(problem(DENSE, machine(12), "-c 65536")) if "context" in trade.kind]
     assert all(trade.flags[args.CONTEXT] <= 40960 for trade in found)
+
+
+def test_a_file_that_never_loads_is_not_tuned(monkeypatch):
+    asked, measured, estimate = problem("mellum2-12b-a2.5b-q4_k_m", machine(5), build=9222), [], engine.estimate
+    monkeypatch.setattr(engine, "estimate", lambda *parts: measured.append(parts[1]) or estimate(*parts))
+    assert fit(asked).estimate.refusal
+    assert not any(args.UBATCH in flags or args.PARALLEL in flags for flags in measured)

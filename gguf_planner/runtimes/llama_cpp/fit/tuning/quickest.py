@@ -22,7 +22,7 @@ from gguf_planner.runtimes.llama_cpp.fit.tuning.leaps import leaps
 from gguf_planner.runtimes.llama_cpp.fit.tuning.options import Extra, Option, Room, pinnable
 from gguf_planner.runtimes.llama_cpp.fit.tuning.rough import Rough
 from gguf_planner.runtimes.llama_cpp.fit.tuning.scales import DOES_NOT_FIT, Scales
-from gguf_planner.runtimes.llama_cpp.fit.wishes import turn_in
+from gguf_planner.runtimes.llama_cpp.fit.wishes import turn_in, without_gpus
 from gguf_planner.runtimes.llama_cpp.speed.predict import seconds_of
 from gguf_planner.runtimes.llama_cpp.speed.timing import any_timing_of
 from gguf_planner.runtimes.plan import Plan
@@ -71,7 +71,7 @@ class Solver:
     def quickest(self, problem: Problem, cancel: Cancel) -> Plan:
         """`problem` is the solver's but for its context."""
         cancel.check()
-        if not (splits_layers(problem.flags) and self._scales.clock.works):
+        if not (splits_layers(problem.flags) and self._scales.clock.works) or self._never_loads:
             return best_plan(problem, self._aim, cancel)
         plan = _Contest(problem, self._scales, self._aim, cancel).winner()
         return replace(plan, flags=in_order(plan.flags, problem.flags))
@@ -81,6 +81,12 @@ class Solver:
         if not (splits_layers(problem.flags) and self._scales.clock.works):
             return 0.0
         return _Contest(problem, self._scales, self._aim, NEVER).floor(like._usual)
+
+    @cached_property
+    def _never_loads(self) -> bool:
+        """The fault is the file's, so no option would be quicker than another."""
+        on_cpu = without_gpus(self.problem.flags.without_role("placement"), self.problem)
+        return bool(self._scales.outline.refusal and self.problem.outline(on_cpu).refusal)
 
     @cached_property
     def _usual(self) -> Rough:
