@@ -47,6 +47,11 @@ def test_nor_for_unusual_models(name, gib, backend, purpose, flags, context):
     assert exhaustive.search(asked, context, ours / exhaustive.TOLERANCE)[1] is None
 
 
+def test_one_gpu_is_not_charged_for_the_copies_that_a_pipeline_needs():
+    case = exhaustive.Case("muse-glimmer-30b-q4_k_m", ("RTX 5060 Ti 16GB", "RTX 4090"), 128, "agent", 1, "-fa off")
+    assert fit(case.problem()).flags[args.SPLIT_MODE] == "none"
+
+
 def test_a_coding_agent_gets_a_large_micro_batch_and_a_chat_is_offered_one(written):
     path = written(HYBRID)
     agent = ask("fit", path, "--context=128k", "--purpose=agent", *RTX_4080)

@@ -133,7 +133,7 @@ class Rough:
         """At best, given the buffers of `guide`. They shrink no faster than the micro-batch does."""
         if not self._bare_layout:
             return {}
-        buffers = guide._least_buffers(self._kind(self._bare_layout))
+        buffers = guide._least_buffers(self._kind(self._bare_layout), pipelines=bool(self._gpus[1:]))
         share = min(1.0, self._ubatch / guide._ubatch)
         least = int(share * min((buffers[gpu] for gpu in guide._gpus), default=0))
         reserves = {gpu: self._bare[gpu] + least for gpu in self._layouts.gpus}
@@ -167,12 +167,13 @@ class Rough:
         flags = spell(forecast.layout, self._sums, problem)
         return keep_in_ram(flags, NO_PIPELINE) if forecast.kind == "one copy" else flags
 
-    def _least_buffers(self, kind: Kind) -> Sequence[int]:
+    def _least_buffers(self, kind: Kind, *, pipelines: bool) -> Sequence[int]:
         """For another option, which may reach this kind of placement."""
         if self.likely is None:
             return [0] * len(self._bare)
+        kind = min(kind, self.likely.kind, key=_ORDER.index)
         with suppress(UsageError):
-            return self._sample(min(kind, self.likely.kind, key=_ORDER.index)).buffers
+            return self._sample("one copy" if kind == "whole" and self._gpus[1:] and not pipelines else kind).buffers
         return self._sample(self.likely.kind).buffers
 
     def _doubt(self, kind: Kind, gpu: int | None) -> Doubt:
