@@ -6,6 +6,7 @@ whether it is the first or last to read an input that layers share. One layer fo
 
 from bisect import bisect_left
 from collections.abc import Hashable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from gguf_planner.core.frozen import frozen
@@ -42,11 +43,11 @@ class Likeness(NamedTuple):
 
 def fold(layers: Sequence[Likeness], *, reads_early: bool = False) -> Fold:
     """`reads_early` is for models in which any first or last read of an input may fall a layer or two sooner."""
-    count, (owns, readers, fronts, backs) = len(layers), map(_numbered, [*zip(*layers, strict=True)][:4])
+    count, owns, readers = len(layers), [each.own for each in layers], _numbered([each.reader for each in layers])
     last = {reader: index for index, reader in enumerate(readers)}
     first = {reader: readers.index(reader) for reader in last}
     # A joint is what lies between a layer and the one before it. Equal joints can be glued together.
-    joints = _numbered([*zip([-1, *backs], [*fronts, -1], strict=True)])
+    joints = _numbered([None, *((before.back, after.front) for before, after in pairwise(layers)), None])
     for index in first.values():
         joints[index] = ~index
     single = {*last.values(), *(index - 1 for index in last.values() if reads_early or layers[index].loads_state)}
@@ -54,7 +55,7 @@ def fold(layers: Sequence[Likeness], *, reads_early: bool = False) -> Fold:
     single.update(splitting[at - 1] for index in first.values() if (at := bisect_left(splitting, index)))
     if reads_early:
         single |= {index - 2 for index in first.values()}
-    contexts: list[Hashable] = [*zip(joints, owns, joints[1:], strict=False)]
+    contexts: list[Hashable] = [*zip(joints, _numbered(owns), joints[1:], strict=False)]
     for index in single & {*range(count)}:
         contexts[index] = index
 

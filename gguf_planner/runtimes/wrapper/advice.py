@@ -34,7 +34,8 @@ class Grid:
         self.contexts = tuple(columns or contexts(problem.model_set.model))
 
     def row(self, quant: Quant, cancel: Cancel = NEVER) -> Row:
-        program, problem = self._program, _of_quant(self._problem, quant)
+        program, problem = self._program, with_quant(self._problem, quant)
+        problem = problem if quant.model else quick(problem)
         quality, model, cells = program.quality(self._problem, problem.flags, quant), problem.model_set.model, []
         for context in self.contexts:
             asked = search.with_context(program, problem, context)
@@ -102,16 +103,10 @@ def _as_planned(program: Program, problem: Problem, plan: Plan) -> Problem:
     return with_total_context(problem, plan.flags.get(args.CONTEXT, 0))
 
 
-def _of_quant(problem: Problem, quant: Quant | None) -> Problem:
-    """With no header, the buffers too are sampled."""
-    if quant is None:
-        return problem
-    return with_quant(problem, quant) if quant.model else quick(with_quant(problem, quant))
-
-
 def _outcome(program: Program, problem: Problem, plan: Plan, quant: Quant | None = None) -> Outcome:
+    asked = with_quant(problem, quant) if quant else problem
     quality = program.quality(problem, plan.flags, quant)
-    return outcome_of(*as_served(program, _of_quant(problem, quant), plan), quality, quant)._replace(plan=plan)
+    return outcome_of(*as_served(program, asked, plan), quality, quant)._replace(plan=plan)
 
 
 def _attempt(program: Program, problem: Problem, cancel: Cancel, quant: Quant | None = None) -> Outcome | None:
@@ -119,7 +114,7 @@ def _attempt(program: Program, problem: Problem, cancel: Cancel, quant: Quant | 
     if None not in rooms and (quant.bytes if quant else _least_held(problem)) > sum(filter(None, rooms)):
         return None
     with suppress(UsageError):
-        plan = search.best(program, _of_quant(problem, quant), cancel)
+        plan = search.best(program, with_quant(problem, quant) if quant else problem, cancel)
         if plan.verdict.comfortable:
             return _outcome(program, problem, plan, quant)
     return None

@@ -10,8 +10,10 @@ from gguf_planner.core.model import Model
 from gguf_planner.core.quality import Quality
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.grid import Cell, Quant, Row, contexts
-from gguf_planner.runtimes.llama_cpp.advice.outcome import of_quant, outcome_of
+from gguf_planner.runtimes.llama_cpp.advice.outcome import outcome_of
+from gguf_planner.runtimes.llama_cpp.advice.quants import with_quant
 from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import Solver
+from gguf_planner.runtimes.llama_cpp.fit.tuning.sketch import sketch_of
 from gguf_planner.runtimes.llama_cpp.fit.wishes import wished, with_context
 from gguf_planner.runtimes.llama_cpp.quality.planned import planned_quality
 from gguf_planner.runtimes.plan import Plan
@@ -29,7 +31,8 @@ class Grid:
         self.contexts = tuple(columns or contexts(problem.model_set.model))
 
     def row(self, quant: Quant, cancel: Cancel = NEVER) -> Row:
-        problem = of_quant(self.problem, quant)
+        problem = with_quant(self.problem, quant)
+        problem = problem if quant.model else sketch_of(problem)
         model, lengths = problem.model_set.model, [with_context(problem, context) for context in self.contexts]
         solver, quality = cache(lambda: Solver(lengths[0])), planned_quality(self.problem, problem.flags, quant)
         known, cells = _cells.setdefault(quant.model, {}) if quant.model else {}, []

@@ -12,7 +12,6 @@ from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.grid import Quant
 from gguf_planner.runtimes.llama_cpp.advice.quants import with_quant
 from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import quickest
-from gguf_planner.runtimes.llama_cpp.fit.tuning.sketch import sketch_of
 from gguf_planner.runtimes.llama_cpp.quality.planned import planned_quality
 from gguf_planner.runtimes.llama_cpp.speed.predict import at_once, context_of_each, speed_by
 from gguf_planner.runtimes.llama_cpp.speed.timing import any_timing_of
@@ -64,21 +63,10 @@ def outcome_of(problem: Problem, plan: Plan, quality: Quality | None, quant: Qua
     return Outcome(plan, quality, quant, None if timing.guessed else speed, speed.turn or 0, pace)
 
 
-def of_quant(problem: Problem, quant: Quant | None) -> Problem:
-    """With no header, the buffers too are a sketch."""
-    if quant is None:
-        return problem
-    return with_quant(problem, quant) if quant.model else sketch_of(with_quant(problem, quant))
-
-
 def attempt(problem: Problem, cancel: Cancel, quant: Quant | None = None) -> Outcome | None:
     """The best plan, if it leaves the margin free and llama.cpp would not refuse it."""
-    asked = of_quant(problem, quant)
+    asked = with_quant(problem, quant) if quant else problem
     with suppress(UsageError):
-        plan = quickest(asked, cancel)
-        if plan.verdict.comfortable and quant and quant.model is None:  # a sample may be gigabytes out
-            asked = with_quant(problem, quant)
-            plan = quickest(asked, cancel) if asked.plan(plan.flags).verdict.crowded else plan
-        if plan.verdict.comfortable:
+        if (plan := quickest(asked, cancel)).verdict.comfortable:
             return outcome_of(asked, plan, planned_quality(problem, plan.flags, quant), quant)
     return None

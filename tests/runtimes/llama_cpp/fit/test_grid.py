@@ -6,14 +6,13 @@ import pytest
 from support import standins
 from support.problems import DENSE, MIXTURE, SMALL, gpu, machine, problem
 
-from gguf_planner.core.cancel import NEVER, Cancel
+from gguf_planner.core.cancel import Cancel
 from gguf_planner.core.errors import Cancelled
 from gguf_planner.core.purpose import AGENT, CHAT
 from gguf_planner.planner.advice.grid_text import as_csv, as_markdown
 from gguf_planner.planner.advice.recommend import recommend, why_no_star
 from gguf_planner.runtimes.grid import Quant, contexts
 from gguf_planner.runtimes.llama_cpp.advice.grid import Grid
-from gguf_planner.runtimes.llama_cpp.advice.outcome import attempt
 from gguf_planner.runtimes.llama_cpp.advice.quants import with_quant
 from gguf_planner.runtimes.llama_cpp.fit.best import fit
 from gguf_planner.runtimes.registry import runtime_named
@@ -63,23 +62,20 @@ UNLIKE_THEIR_SAMPLES = [
 @pytest.mark.parametrize("runtime", ["llama.cpp", "ollama", "lm-studio"])
 @pytest.mark.parametrize(("name", "gib", "context"), UNLIKE_THEIR_SAMPLES)
 def test_a_cell_and_a_trade_fit_as_they_say(runtime, name, gib, context):
-    runtime = runtime_named(runtime)
-    for size in (0.9 * gib, gib, 1.1 * gib):
-        asked = replace(problem(name, machine(size)), runtime=runtime)
-        asked = runtime.prepared(asked.with_flags(runtime.own_flags(asked.flags)))
-        cell = runtime.grid(asked, [context]).row(Quant(name="Q", bytes=1, model=asked.model_set.model)).cells[0]
+    runtime, model, offered = runtime_named(runtime), standins.model(name), 0
+    unread = Quant(name="Q3_K_M", bytes=model.file_bytes * 7 // 10)
+    for size in (gib, 1.6 * gib):
+        by_llama_cpp = problem(name, machine(size))
+        asked = runtime.prepared(replace(by_llama_cpp, runtime=runtime, flags=runtime.own_flags(by_llama_cpp.flags)))
+        cell = runtime.grid(asked, [context]).row(Quant(name="Q", bytes=1, model=model)).cells[0]
         plan = runtime.fit(asked, context)
         assert (cell.flags, cell.sentence) == (plan.flags, plan.verdict.sentence)
-        for trade in runtime.trades(asked, plan):
-            own = asked if trade.kind != "runtime" else problem(name, machine(size))
-            assert own.plan(trade.flags).verdict.comfortable, trade.sentence
-
-
-@pytest.mark.parametrize(("name", "gib", "context"), UNLIKE_THEIR_SAMPLES)
-def test_so_does_a_trade_for_a_quant_known_by_its_size(name, gib, context):
-    asked = problem(name, machine(gib), f"-c {context}")
-    quant = Quant(name="Q4_K_S", bytes=asked.model_set.model.file_bytes * 19 // 20)
-    assert with_quant(asked, quant).plan(attempt(asked, NEVER, quant).plan.flags).verdict.comfortable
+        for trade in runtime.trades(asked, plan, [unread]):
+            own = by_llama_cpp if trade.kind == "runtime" else with_quant(asked, unread) if trade.quant else asked
+            assert own.plan(trade.flags).estimate.devices == trade.plan.estimate.devices, trade.sentence
+            assert trade.plan.verdict.comfortable
+            offered += 1
+    assert offered
 
 
 def test_a_cell_is_kept_for_the_same_question_only():

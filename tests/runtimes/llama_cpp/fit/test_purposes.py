@@ -52,6 +52,16 @@ def test_one_gpu_is_not_charged_for_the_copies_that_a_pipeline_needs():
     assert fit(case.problem()).flags[args.SPLIT_MODE] == "none"
 
 
+def test_no_slot_is_given_up_for_nothing():
+    plan = fit(problem("gpt-oss-20b-mxfp4", machine(7.2), "--no-op-offload", purpose=DOCUMENTS), 8192)
+    assert plan.verdict.comfortable and args.PARALLEL not in plan.flags
+
+
+def test_one_placements_holes_are_not_taken_for_every_placements():
+    plan = fit(problem("olmoe-1b-7b-q4_k_m", machine(3.7), "-ub 256"), 8192)
+    assert (plan.flags[args.N_CPU_MOE], plan.flags[args.OVERRIDE_TENSOR]) == (10, None)
+
+
 def test_a_coding_agent_gets_a_large_micro_batch_and_a_chat_is_offered_one(written):
     path = written(HYBRID)
     agent = ask("fit", path, "--context=128k", "--purpose=agent", *RTX_4080)

@@ -99,11 +99,11 @@ def options(problem: Problem, outline: Estimate, turn: Turn, aim: Aim, room: Roo
 
 
 def _other_styles(problem: Problem, outline: Estimate) -> tuple[Style, ...]:
-    """A layer that leaves takes its cache along, which costs little if that is mostly empty, or on the CPU anyway."""
     reads = reads_of(problem.model_set.model)
     if not reads.has_experts:
         return ("feed-forward",)
     caches, experts = sum(layer.cache_bytes for layer in outline.layers), sum(b.experts.bytes for b in reads.blocks)
+    # A layer that leaves takes its cache along, which costs little if that is mostly empty, or on the CPU anyway.
     return ("layers",) if caches > _LARGE_CACHE * experts or outline.flash_fallback == "cpu" else ()
 
 

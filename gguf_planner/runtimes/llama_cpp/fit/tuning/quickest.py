@@ -1,7 +1,8 @@
 """The settings and the placement for the shortest turn, with no flag spent on a small gain.
 
 Each option is timed with a guess at its buffers, then with a sample of its twin's, then of its own, and last by a
-search with the engine, each step only while it might still matter. The engine always measures the winner.
+search with the engine, each step only while it might still matter. The engine measures the winner, unless the problem
+is a `Sketch`.
 """
 
 import math
@@ -14,6 +15,7 @@ from gguf_planner.core.cancel import NEVER, Cancel
 from gguf_planner.core.errors import UsageError
 from gguf_planner.core.frozen import replace
 from gguf_planner.runtimes.base import Problem
+from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.fit.explicit import splits_layers
 from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import Aim
 from gguf_planner.runtimes.llama_cpp.fit.placement.placing import best_plan, leaves_a_gpu_out
@@ -28,8 +30,8 @@ from gguf_planner.runtimes.llama_cpp.speed.timing import any_timing_of
 from gguf_planner.runtimes.plan import Plan
 
 WORTH_A_FLAG = 1.02
-CLOSE_ENOUGH = 1.024
-"""To the least that any option might take."""
+CLOSE_ENOUGH = 1.025
+"""To the least that any option might take. The rest of 3% is for the error of a layout's clock."""
 _A_LAYER = 1.08
 """About the most that a turn gains from the room that a smaller micro-batch leaves."""
 _BARELY = 4
@@ -122,7 +124,7 @@ class _Contest:
             and plan.verdict.runs is not False
             and not (plan.verdict.paged and leaves_a_gpu_out(self._problem, plan))
         ):
-            return self._after_a_leap(plan) if self._candidates.are_sampled else plan
+            return self._with_usual_slots(self._after_a_leap(plan) if self._candidates.are_sampled else plan)
         return usual.plans.get(Extra()) or best_plan(self._problem, self._aim, self._cancel, self._usual.reserves)
 
     def floor(self, guide: Rough) -> float:
@@ -136,6 +138,19 @@ class _Contest:
             with suppress(UsageError):  # llama.cpp would refuse it
                 if turn_of(problem, leap := problem.plan(flags)) < turn_of(problem, plan):
                     plan = leap
+        return plan
+
+    def _with_usual_slots(self, plan: Plan) -> Plan:
+        """One slot may have won on room that its plan then did not use."""
+        problem, candidates = self._problem, self._candidates
+        if args.PARALLEL in problem.flags or args.PARALLEL not in plan.flags:
+            return plan
+        saved = candidates.usual.caches.sums[-1] - candidates[Option(one_slot=True)].caches.sums[-1]
+        if saved <= sum(max(0, (gpu.spare or 0) - self._scales.margin) for gpu in plan.verdict.devices[:-1]):
+            with suppress(UsageError):
+                usual = problem.plan(plan.flags.without(args.PARALLEL))
+                is_as_good = usual.verdict.comfortable and turn_of(problem, usual) <= turn_of(problem, plan)
+                return usual if is_as_good else plan
         return plan
 
     def _best_of(self, trials: list[_Trial]) -> Plan | None:
@@ -182,7 +197,7 @@ class _Contest:
         trials = list(map(guessed, self._candidates.options(room)))
         parents = [trial for trial in trials if not trial.option.ubatch]
         # Buffers that fit nowhere, or barely, say little of the others'.
-        is_blind = guide.likely is None or 0 < guide.likely.layout.gpu_layers <= _BARELY
+        is_blind = guide.at_best is None or 0 < guide.at_best.layout.gpu_layers <= _BARELY
         near = math.inf if is_blind else _A_LAYER * _floor([usual, *parents])
         parents = [trial for trial in parents if _floor([trial]) <= near or trial.option.style == "spread"]
         for size in self._candidates.smaller_micro_batches if room != "ample" else ():
@@ -211,12 +226,12 @@ class _Contest:
     def _sample(self, trial: _Trial, rough: Rough) -> None:
         trial.is_sampled = True
         try:
-            likely = rough.likely
+            best = rough.at_best
         except UsageError:
             if trial.option == Option():
                 raise
-            likely = None
-        trial.least = dict(likely.seconds) if likely else {}
+            best = None
+        trial.least = dict(best.seconds) if best else {}
 
     def _measure(self, trial: _Trial, rough: Rough, extra: Extra) -> None:
         option = trial.option

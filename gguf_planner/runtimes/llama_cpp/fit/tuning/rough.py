@@ -33,7 +33,7 @@ from gguf_planner.runtimes.llama_cpp.loader.weights import maps_span
 from gguf_planner.runtimes.plan import Plan
 
 _RAM_DOUBT = 64 * MIB
-_LEAST, _LIKELY, _MOST = map(attrgetter, Doubt._fields)
+_LEAST, _LIKELY, _MOST = attrgetter("least"), attrgetter("likely"), attrgetter("most")
 _NO_LAYERS = Layout((), ())
 _ORDER: tuple[Kind, ...] = ("whole", "one copy", *SPLIT, "cpu")
 
@@ -69,7 +69,7 @@ class Rough:
         return 0 if not self._gpus else self._sums.places if typed < 0 else min(typed, self._sums.places)
 
     @cached_property
-    def likely(self) -> Forecast | None:
+    def at_best(self) -> Forecast | None:
         return self._forecast(_LEAST)
 
     @cached_property
@@ -80,13 +80,15 @@ class Rough:
         return None
 
     def forecasts(self) -> Iterator[Forecast]:
-        """Those that the engine may be asked to confirm, the safest and simplest first."""
+        """Those that the engine may be asked to confirm: the simplest first, and then the safest."""
         if not (self.safe and self.safe.is_sure):
             return
-        yield from filter(None, (self._rounded(self.safe), self.safe))
+        found = [self.safe]
+        yield from filter(None, [self._rounded(self.safe)])
         with suppress(UsageError):
-            if not self._own_reserves and (hoped := self._forecast(_LIKELY)) and hoped.is_sure:
-                yield from filter(None, (self._rounded(hoped), hoped))
+            if not self._own_reserves and (likely := self._forecast(_LIKELY)) and likely.is_sure:
+                found.append(likely)
+        yield from filter(None, (*map(self._rounded, found[1:]), *found))
 
     def planned(self, forecast: Forecast, extra: Extra) -> Plan:
         problem = self._problem
@@ -96,11 +98,11 @@ class Rough:
     @property
     def reserves(self) -> dict[int, int]:
         """Where a search should start. It would never come back from a kind of placement with larger buffers."""
-        if (likely := self.likely) is None:
+        if (best := self.at_best) is None:
             return {}
-        if self.safe and self.safe.kind == likely.kind:
-            return self._reserves(likely.kind, lambda doubt: (doubt.likely + doubt.most) // 2)
-        return self._reserves(likely.kind, _LEAST)
+        if self.safe and self.safe.kind == best.kind:
+            return self._reserves(best.kind, lambda doubt: (doubt.likely + doubt.most) // 2)
+        return self._reserves(best.kind, _LEAST)
 
     def sharpen(self) -> bool:
         """Sample the model itself, which needs no new graph. False if that would tell nothing more."""
@@ -115,11 +117,11 @@ class Rough:
         return True
 
     def is_corrected_by(self, kind: Kind, plan: Plan) -> bool:
-        """Whether the plan's buffers are too large, or smaller than was thought possible. They are then the sample."""
+        """Whether the plan's buffers lie outside what was thought possible. They are then the sample."""
         if kind not in SPLIT or kind in self._corrected or isinstance(self._problem, Sketch):
             return False
-        least, own = self._reserves(kind, _LEAST), beside_layers(plan.estimate)
-        if not plan.verdict.crowded and all(least[gpu] <= own[gpu] for gpu in self._gpus):
+        least, most, own = self._reserves(kind, _LEAST), self._reserves(kind, _MOST), beside_layers(plan.estimate)
+        if all(least[gpu] <= own[gpu] <= most[gpu] for gpu in self._gpus):
             return False
         self._corrected.add(kind)
         self._learn(kind, plan.estimate)
@@ -127,7 +129,7 @@ class Rough:
 
     def _learn(self, kind: Kind, own: Estimate) -> None:
         self._own_reserves[kind] = beside_layers(own)
-        del self.likely, self.safe
+        del self.at_best, self.safe
 
     def guessed(self, guide: "Rough") -> dict[Extra, float]:
         """At best, given the buffers of `guide`. They shrink no faster than the micro-batch does."""
@@ -143,10 +145,10 @@ class Rough:
 
     @property
     def room(self) -> Room:
-        likely, paces = self.likely, self._scales.paces(self._candidate.pacing.turn).gpus
-        if likely is None or likely.is_cramped or likely.kind == "one copy":
+        best, paces = self.at_best, self._scales.paces(self._candidate.pacing.turn).gpus
+        if best is None or best.is_cramped or best.kind == "one copy":
             return "short"
-        return "uneven" if len({paces[gpu] for gpu, _, _ in likely.layout.spans}) > 1 else "ample"
+        return "uneven" if len({paces[gpu] for gpu, _, _ in best.layout.spans}) > 1 else "ample"
 
     def _rounded(self, forecast: Forecast) -> Forecast | None:
         """With whole layers' pieces in RAM, which one count can name without an -ot."""
@@ -169,12 +171,12 @@ class Rough:
 
     def _least_buffers(self, kind: Kind, *, pipelines: bool) -> Sequence[int]:
         """For another option, which may reach this kind of placement."""
-        if self.likely is None:
+        if self.at_best is None:
             return [0] * len(self._bare)
-        kind = min(kind, self.likely.kind, key=_ORDER.index)
+        kind = min(kind, self.at_best.kind, key=_ORDER.index)
         with suppress(UsageError):
             return self._sample("one copy" if kind == "whole" and self._gpus[1:] and not pipelines else kind).buffers
-        return self._sample(self.likely.kind).buffers
+        return self._sample(self.at_best.kind).buffers
 
     def _doubt(self, kind: Kind, gpu: int | None) -> Doubt:
         scales, sample, borrows = self._scales, self._sample(kind), gpu == self._candidate.borrower
