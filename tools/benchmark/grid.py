@@ -1,6 +1,7 @@
 """The Grid tab, 25 quants by 7 contexts, in the real window. The hub is on loopback, in another process.
 
-Its targets are multiples of one run of llama-fit-params on the same file, where that is installed.
+Its targets are multiples of one run of llama-fit-params, where that is installed: on the mixture's header with no
+vocabulary, which is the hardest measure of a fit that has experts to place.
 """
 
 import gc
@@ -27,7 +28,12 @@ _PATIENCE_SECONDS = 60
 
 def measure() -> list[Figure]:
     models = {"Gemma 4 31B": gemma_4_31b(), "Qwen3.5 35B A3B": standin.load(standin.find("qwen3.5-35b-a3b-q4_k_m"))}
-    return [replace(each, name=f"{name}: {each.name}") for name, model in models.items() for each in _of(model)]
+    with tempfile.TemporaryDirectory() as scratch:
+        rival = _one_rival_fit(standin.write(models["Qwen3.5 35B A3B"], Path(scratch, "bare.gguf")))
+    return [
+        *([Figure("One fit of the mixture by llama-fit-params, with no vocabulary", rival, "s")] if rival else []),
+        *(replace(each, name=f"{name}: {each.name}") for name, model in models.items() for each in _of(model, rival)),
+    ]
 
 
 def gemma_4_31b() -> standin.Model:
@@ -60,7 +66,7 @@ def _one_rival_fit(path: Path) -> float | None:
     return check_fit.seconds([str(check_fit.RIVAL), "-m", str(path), "-c", "16384", "-fitt", "512"], environment)
 
 
-def _of(model: standin.Model) -> list[Figure]:
+def _of(model: standin.Model, rival: float | None) -> list[Figure]:
     sys.path.append(str(_ROOT / "tests"))
     from support import quants
     from support.fakehub import FakeHub
@@ -68,8 +74,7 @@ def _of(model: standin.Model) -> list[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         served, home = Path(scratch, "served"), str(Path(scratch, "home"))
         folder = quants.publish(served, _REPOSITORY, model, tuple(quants.MANY), vocabulary=True)
-        rival = _one_rival_fit(folder / "Model-Q4_K_M.gguf")
-        bare = _one_rival_fit(standin.write(model, Path(scratch, "bare.gguf")))
+        own = _one_rival_fit(folder / "Model-Q4_K_M.gguf")
         with FakeHub(served, _DELAY_SECONDS) as hub:
             homes = dict.fromkeys(("HOME", "GGUF_PLANNER_HOME", "HF_HOME", "MODELSCOPE_HOME"), home)
             environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, **hub.environment, **homes}
@@ -77,8 +82,7 @@ def _of(model: standin.Model) -> list[Figure]:
             requests, sent = len(hub.requests), sum(hub.sent.values())
             cached = _in_child(environment)
     return [
-        *([Figure("One fit by llama-fit-params", rival, "s")] if rival else []),
-        *([Figure("The same on a header with no vocabulary", bare, "s")] if bare else []),
+        *([Figure("One fit by llama-fit-params on the grid's own file", own, "s")] if own else []),
         Figure("Every row exact, from a cold hub", cold["exact"], "s", at_most=rival and 3.5 * rival),
         Figure("of which processor time", cold["processor"], "s"),
         Figure("Every row from its size, from a cold hub", cold["filled"], "s"),

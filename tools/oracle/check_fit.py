@@ -191,10 +191,10 @@ def seconds(command: list[str], environment: dict[str, str]) -> float:
 
 def check_process(folder: Path) -> list[Figure]:
     """llama-fit-params loads the vocabulary for each placement that it tries, and a published file has one."""
-    return [*_process(folder, "with a vocabulary", at_least=4), *_process(folder, "with none", vocabulary=False)]
+    return [*_process(folder, "with a vocabulary", vocabulary=True), *_process(folder, "with none", vocabulary=False)]
 
 
-def _process(folder: Path, label: str, at_least: float | None = None, *, vocabulary: bool = True) -> list[Figure]:
+def _process(folder: Path, label: str, *, vocabulary: bool) -> list[Figure]:
     times = []
     # An installed program has its bytecode cached, so ours gets a cache.
     cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
@@ -210,7 +210,7 @@ def _process(folder: Path, label: str, at_least: float | None = None, *, vocabul
     return [
         Figure(f"fit as a whole process, {label}, median", statistics.median(ours for ours, _ in times), "s"),
         Figure("llama-fit-params, median", statistics.median(theirs for _, theirs in times), "s"),
-        Figure("times faster, median", statistics.median(ratios), at_least=at_least),
+        Figure("times faster, median", statistics.median(ratios), at_least=4),
         Figure("times faster, least", min(ratios)),
     ]
 
