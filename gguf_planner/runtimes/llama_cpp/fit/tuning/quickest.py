@@ -119,13 +119,9 @@ class _Contest:
         usual = _Trial(Option(), self._usual, {})
         self._sample(usual, self._usual)
         plan = self._best_of([usual, *self._others(usual, self._usual, self._usual.room)])
-        if (
-            plan
-            and plan.verdict.runs is not False
-            and not (plan.verdict.paged and leaves_a_gpu_out(self._problem, plan))
-        ):
-            return self._with_usual_slots(self._after_a_leap(plan) if self._candidates.are_sampled else plan)
-        return usual.plans.get(Extra()) or best_plan(self._problem, self._aim, self._cancel, self._usual.reserves)
+        if not plan or plan.verdict.runs is False or (plan.verdict.paged and leaves_a_gpu_out(self._problem, plan)):
+            plan = usual.plans.get(Extra()) or best_plan(self._problem, self._aim, self._cancel, self._usual.reserves)
+        return self._with_usual_slots(self._after_a_leap(plan) if self._candidates.are_sampled else plan)
 
     def floor(self, guide: Rough) -> float:
         usual = _Trial(Option(), self._usual, self._usual.guessed(guide))
