@@ -155,10 +155,7 @@ def search(problem: Problem, context: int, to_beat: float) -> tuple[float, Flags
 def compare(case: Case) -> tuple[float, bool]:
     """`fit`'s turn over the best one's, and whether the grid's cell has its flags."""
     problem = case.problem()
-    try:
-        plan, model = problem.runtime.fit(problem), problem.model_set.model
-    except UsageError:  # llama.cpp would refuse the typed cache
-        return 1.0, True
+    plan, model = problem.runtime.fit(problem), problem.model_set.model
     if not plan.verdict.comfortable:
         turn, found = search(problem, plan.estimate.context or 0, 1e9)
         return math.inf if found else 1.0, True
