@@ -1,7 +1,7 @@
 """The Grid tab, 25 quants by 7 contexts, in the real window. The hub is on loopback, in another process.
 
 Its targets are multiples of one run of llama-fit-params, where that is installed: on the mixture's header with no
-vocabulary, which is the hardest measure of a fit that has experts to place.
+vocabulary.
 """
 
 import gc

@@ -26,7 +26,7 @@ def fold_of(params: GraphParams, scheduler: Scheduler) -> Fold | None:
     for index in _lone_layers(params):
         likenesses[index] = likenesses[index]._replace(own=index, front=index, back=index)
     likenesses[-1] = likenesses[-1]._replace(own="last", reader="last", front="last")
-    # Only a hint: a fold that misses such a read is caught, and replayed whole.
+    # Without attention in between, a layer's inputs may be read during the turns of those before it.
     return fold(likenesses, reads_early=not hparams.cached_kinds or any(not kind.mixes for kind in hparams.kinds))
 
 

@@ -87,8 +87,10 @@ class Solver:
     @cached_property
     def _never_loads(self) -> bool:
         """The fault is the file's, so no option would be quicker than another."""
+        if not self._scales.outline.refusal:
+            return False
         on_cpu = without_gpus(self.problem.flags.without_role("placement"), self.problem)
-        return bool(self._scales.outline.refusal and self.problem.outline(on_cpu).refusal)
+        return bool(self.problem.outline(on_cpu).refusal)
 
     @cached_property
     def _usual(self) -> Rough:
@@ -165,8 +167,8 @@ class _Contest:
 
     def _try(self, trial: _Trial, rough: Rough, extra: Extra, trials: list[_Trial]) -> Plan | None:
         """The plan that was forecast, if it stands. Otherwise the trial's figures get one step nearer the truth."""
-        is_sampled, close = self._candidates.are_sampled, CLOSE_ENOUGH * _floor(trials)
-        forecasts = rough.forecasts() if is_sampled else ()
+        has_samples, close = self._candidates.are_sampled, CLOSE_ENOUGH * _floor(trials)
+        forecasts = rough.forecasts() if has_samples else ()
         if forecast := next((each for each in forecasts if each.seconds.get(extra, math.inf) <= close), None):
             plan = rough.planned(forecast, extra)
             if not trial.plans and rough.is_corrected_by(forecast.kind, plan):
@@ -174,7 +176,7 @@ class _Contest:
                 return None
             if not (plan.verdict.crowded or plan.estimate.refusal) and self._holds(plan, extra):
                 return plan
-        if is_sampled and not trial.plans and rough.sharpen():
+        if has_samples and not trial.plans and rough.sharpen():
             self._sample(trial, rough)
         elif sum(len(each.plans) for each in trials) < _MOST_MEASURED:
             self._measure(trial, rough, extra)
