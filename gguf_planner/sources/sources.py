@@ -24,7 +24,7 @@ from gguf_planner.sources.traits import role_of
 from gguf_planner.system.folders import cache_folder
 from gguf_planner.system.parallel import in_parallel
 
-_UNREACHABLE = frozenset(
+UNREACHABLE = frozenset(
     {
         "offline",
         "timeout",
@@ -97,7 +97,7 @@ class Sources:
             try:
                 listing = self._list(place, cancel)
             except PlannerError as error:
-                if error.code not in _UNREACHABLE | _ABSENT:
+                if error.code not in UNREACHABLE | _ABSENT:
                     raise
                 failures.append(error)
             else:
@@ -211,7 +211,7 @@ class Sources:
         try:
             contents = _promptly(place, cancel) if known and place.source.kind != "ssh" else place.contents(cancel)
         except PlannerError as error:
-            if not known or error.code not in _UNREACHABLE:
+            if not known or error.code not in UNREACHABLE:
                 raise
             notice = joined((error.message, Message("This is the cached copy from the last look.")))
             return replace(_listing(place, known), cached=True, notices=(notice,))

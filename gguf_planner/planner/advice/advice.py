@@ -9,6 +9,7 @@ from gguf_planner.core.frozen import frozen_identity
 from gguf_planner.flags.flags import Flags
 from gguf_planner.planner.advice.drafts import drafting_trade
 from gguf_planner.planner.advice.quants import quants_of, siblings
+from gguf_planner.planner.advice.trades import trades_for
 from gguf_planner.planner.plan.case import Answer
 from gguf_planner.planner.planner import Planner
 from gguf_planner.runtimes.base import Problem
@@ -44,7 +45,7 @@ def advice_for(
 ) -> Advice:
     """`own` is the typed flags, less what the planner wrote there. A `planner` may fetch a draft's header.
 
-    Another quant is judged by its size, unless `sources` has its header at hand.
+    Without `sources`, another quant is judged by its size.
     """
     case = answer.case
     if case.unjoined:  # no flags would help
@@ -52,7 +53,7 @@ def advice_for(
     runtime, typed = case.runtime, case.flags if own is None else own
     problem = case.problem.with_flags(runtime.own_flags(typed))
     trades = (
-        *runtime.trades(problem, answer, tuple(quants_of(case, siblings(case), sources, cancel).values()), cancel),
+        *trades_for(problem, answer, sources, cancel),
         *filter(None, [drafting_trade(planner, answer, typed, cancel) if planner else None]),
         *_ways_out(problem, answer, cancel),
     )
