@@ -152,7 +152,7 @@ class Estimate:
     moved: Moved | None = None
     """What the layers' `moved_weights` are, where they are all of one kind."""
     flash_fallback: FlashFallback | None = None
-    """What becomes of flash attention, where a GPU has no kernel for it."""
+    """`off` wherever attention runs without flash attention, and `cpu` where that is on but a GPU has no kernel."""
     pool: CachePool | None = None
     saved: SavedStates | None = None
     missing: tuple[str, ...] = ()

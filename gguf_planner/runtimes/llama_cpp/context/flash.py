@@ -25,10 +25,11 @@ def has_kernels(hparams: HParams, backend: Backend, build: int, keys: TensorType
 
 def fallback(hparams: HParams, placement: Placement, cparams: CParams, machine: Machine) -> FlashFallback | None:
     """Forced on where a GPU has no kernel, it loads all the same, and the scheduler gives each node to the CPU."""
+    if not cparams.flash_attention:
+        return "off" if hparams.cached_kinds or hparams.row.encoder else None
     backends = {backend_of(machine, placement.gpus[device]) for device in set(placement.layers) - {placement.host}}
-    if all(has_kernels(hparams, each, cparams.build, cparams.key_type, cparams.value_type) for each in backends):
-        return None
-    return "cpu" if cparams.flash_attention else "off"
+    able = all(has_kernels(hparams, each, cparams.build, cparams.key_type, cparams.value_type) for each in backends)
+    return None if able else "cpu"
 
 
 def strays(

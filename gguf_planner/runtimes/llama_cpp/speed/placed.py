@@ -51,7 +51,7 @@ def run_of(model: Model, estimate: Estimate, machine: Machine, flags: Flags) -> 
 
 def _cache_types(flags: Flags, estimate: Estimate) -> CacheTypes:
     keys, values = (flags[side] or "f16" for side in (args.CACHE_TYPE_K, args.CACHE_TYPE_V))
-    flash = "off" not in (flags[args.FLASH_ATTENTION], estimate.flash_fallback)
+    flash = estimate.flash_fallback != "off"
     return CacheTypes(
         key_bytes=_VALUE_BYTES.get(keys, 2.0),
         value_bytes=_VALUE_BYTES.get(values, 2.0),

@@ -196,3 +196,11 @@ def test_a_calibration_knows_that_pinned_weights_should_be_faster():
         return calibrate(table, ONE).calibration.prompt
 
     assert factor(0) < 0.9 * factor(1)
+
+
+def test_a_cut_that_turns_flash_attention_off_is_timed_without_it():
+    name = "nemotron-nano-9b-v2-q4_k_m"
+    cuts = [count for count in range(1, 57) if not timing(name, f"-ngl {count}").run.cache.flash_attention]
+    assert cuts
+    auto, off, on = (timing(name, f"-ngl {cuts[0]} -fa {choice}").prompt(32768) for choice in ("auto", "off", "on"))
+    assert auto == off < on

@@ -18,7 +18,8 @@ _MOST_CACHES_LEFT = 2
 def leaps(problem: Problem, plan: Plan, outline: Estimate) -> Iterator[Flags]:
     """`plan` is for `problem`, whose flags place nothing. `outline` has every layer on a GPU."""
     yield from _last_caches_on_the_gpu(problem, plan)
-    if outline.flash_fallback == "off" and (plan.estimate.gpu_layers or 0) <= 1:
+    is_auto = problem.flags.get(args.FLASH_ATTENTION, "auto") == "auto"
+    if is_auto and outline.flash_fallback == "off" and (plan.estimate.gpu_layers or 0) <= 1:
         yield from _output_alone(problem, plan.estimate.context or 0)
 
 
