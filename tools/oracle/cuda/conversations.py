@@ -54,7 +54,7 @@ def serving(model: Path, flags: str, build: int) -> Iterator[tuple[int, int]]:
         port = probe.getsockname()[1]
     words = [str(PROGRAMS[build]), "-m", str(model), *shlex.split(flags), *IDLE_THREADS]
     words += ["--offline", "--host", "127.0.0.1", "--port", str(port)]
-    variables = environment([Card.named(GPU)]) | _TOUCH_ALLOCATIONS
+    variables = environment([Card.named(GPU)], build) | _TOUCH_ALLOCATIONS
     with subprocess.Popen(words, env=variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             while not _is_ready(port):
