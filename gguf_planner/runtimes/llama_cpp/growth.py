@@ -64,6 +64,12 @@ def _saved(row: Architecture, hparams: HParams, cparams: CParams, drafts: int, s
     )
 
 
+def rereads(estimate: Estimate, flags: Flags) -> bool:
+    """A recurrent state cannot be rewound, so with no checkpoint any change to a chat's end has all of it read anew."""
+    is_needed = flags[args.CHECKPOINTS] == 0 and estimate.saved and estimate.saved.takes_checkpoints
+    return bool(is_needed) and any(layer.cache in ("recurrent", "hybrid") for layer in estimate.layers)
+
+
 def checkpoints_peak(saved: SavedStates, checkpoints: int) -> int:
     """Each turn of a chat adds two or three, so a long chat reaches any limit."""
     return checkpoints * saved.in_every_slot * saved.takes_checkpoints

@@ -15,6 +15,7 @@ from gguf_planner.runtimes.llama_cpp.context.cparams import padded
 from gguf_planner.runtimes.llama_cpp.context.resolve import DEFAULT_BATCH, DEFAULT_UBATCH
 from gguf_planner.runtimes.llama_cpp.context.slot_length import SlotLength, slot_length
 from gguf_planner.runtimes.llama_cpp.fit.wishes import as_planned
+from gguf_planner.runtimes.llama_cpp.growth import rereads
 from gguf_planner.runtimes.llama_cpp.models.architectures import listed
 from gguf_planner.runtimes.llama_cpp.serving import guessed_pooling, reads_whole_inputs, usual_pooling
 from gguf_planner.runtimes.llama_cpp.speed.predict import at_once
@@ -22,6 +23,7 @@ from gguf_planner.runtimes.plan import Plan, Trade, Usable
 
 _MOST_STRETCH = 4
 """The most that model cards ask of YaRN."""
+_REREADS = Message("With -ctxcp 0 this model may read a whole conversation again at each turn. Its waits count that.")
 
 
 def usable(problem: Problem, plan: Plan) -> Usable:
@@ -46,7 +48,8 @@ def usable(problem: Problem, plan: Plan) -> Usable:
             "It serves {slots} of the {users} users at a time, and the others wait.", slots=users, users=problem.users
         )
         limit = joined((limit or "", waiting))
-    return Usable(tokens=tokens, limit=limit, notes=guessed_pooling(problem, flags))
+    notes = (*guessed_pooling(problem, flags), *[_REREADS] * rereads(plan.estimate, flags))
+    return Usable(tokens=tokens, limit=limit, notes=notes)
 
 
 def ways_out(problem: Problem, plan: Plan, cancel: Cancel) -> tuple[Trade, ...]:

@@ -14,12 +14,34 @@ from gguf_planner.runtimes.verdict import DeviceVerdict, boundable, judge_device
 _CACHE_STEPS = (8192, 7168, 6144, 5120, 4096, 3072, 2048, 1536, 1024, 512, 256, 0)
 _CHECKPOINT_STEPS = (32, 24, 16, 12, 8, 6, 4, 3, 2, 1, 0)
 _ONE_TURN = 3
-"""At the last user message, and twice near the prompt's end. Without them a chat is read anew at each turn."""
+"""At the last user message, and twice near the prompt's end. With none, a chat may be read anew at each turn."""
 
 
 def within_ram(problem: Problem, flags: Flags, estimate: Estimate) -> tuple[Flags, Estimate]:
     """Bounded and, where the weights still outgrow the RAM, loaded so that they can page."""
-    flags, estimate = _bounded(problem, flags, estimate)
+    bounded, estimate = _pageable(problem, *_bounded(problem, flags, estimate))
+    if bounded[args.CHECKPOINTS] == 0 and args.CHECKPOINTS not in flags:
+        kept = bounded.set(args.CHECKPOINTS, 1).set(args.CACHE_RAM, flags.get(args.CACHE_RAM, 0))
+        grown = growth.with_growth(estimate, kept, problem.machine.host.total, problem.build)
+        if _is_affordable(problem, estimate, grown):
+            return kept, grown
+    return bounded, estimate
+
+
+def unbounded(planned: Flags, typed: Flags) -> Flags:
+    """Without the limits that a plan wrote, which another plan would take for typed."""
+    return planned.without(*(flag for flag in (args.CACHE_RAM, args.CHECKPOINTS) if flag not in typed))
+
+
+def _is_affordable(problem: Problem, without: Estimate, with_checkpoint: Estimate) -> bool:
+    """One checkpoint is worth half of what is left of the margin, or more paging where weights page already."""
+    before, after = _host(problem, without), _host(problem, with_checkpoint)
+    if before.fits is False:
+        return bool(after.paged)
+    return (after.spare or 0) >= min(before.spare or 0, margin_for(without, problem.margin)) // 2
+
+
+def _pageable(problem: Problem, flags: Flags, estimate: Estimate) -> tuple[Flags, Estimate]:
     host, use = _host(problem, estimate), estimate.host
     if host.fits is False and not host.paged and host.shortfall <= (use.weights or 0) - use.on_demand:
         for mapped in _ways_to_map(flags):

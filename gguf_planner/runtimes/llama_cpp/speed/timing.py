@@ -8,6 +8,7 @@ from gguf_planner.core.purpose import Turn
 from gguf_planner.core.usage import Estimate
 from gguf_planner.flags.flags import Flags
 from gguf_planner.runtimes.llama_cpp import args
+from gguf_planner.runtimes.llama_cpp.growth import rereads
 from gguf_planner.runtimes.llama_cpp.speed.layer_reads import reads_of
 from gguf_planner.runtimes.llama_cpp.speed.placed import run_of
 from gguf_planner.runtimes.llama_cpp.speed.rates import DISK_BANDWIDTH, USUAL_PCIE_BANDWIDTH
@@ -23,6 +24,8 @@ class Timing:
     flags: Flags
     generates: bool
     """False for a model that only embeds or reranks."""
+    rereads: bool = False
+    """What was cached before a turn is read again."""
 
     def generate(self, depth: float = 0, users: int = 1) -> float:
         """Tokens a second, for each user."""
@@ -41,12 +44,12 @@ class Timing:
     def first_token(self, turn: Turn) -> float:
         """Seconds, on a server that is otherwise idle."""
         last = 1 / self.generate(turn.depth + turn.prompt) if self.generates else 0.0
-        return self.prompt_seconds(turn.prompt, turn.depth) + last
+        return self._reading_seconds(turn) + last
 
     def turn_seconds(self, turn: Turn, users: int = 1, writing: float | None = None) -> float:
         """When every user asks at once, so that each also waits while the others' prompts are read."""
         writing = self.writing_seconds(turn, users) if writing is None else writing
-        return max(1, users) * self.prompt_seconds(turn.prompt, turn.depth) + writing
+        return max(1, users) * self._reading_seconds(turn) + writing
 
     def writing_seconds(self, turn: Turn, users: int) -> float:
         if not (self.generates and turn.generated):
@@ -101,6 +104,9 @@ class Timing:
             sentences.append(Message("Speed assumes that the GPUs share each layer evenly, over PCI Express."))
         return tuple(sentences)
 
+    def _reading_seconds(self, turn: Turn) -> float:
+        return self.prompt_seconds(turn.filled) if self.rereads else self.prompt_seconds(turn.prompt, turn.depth)
+
     @property
     def _calibration(self) -> Calibration:
         return self.machine.calibration or _UNCALIBRATED
@@ -122,4 +128,4 @@ def any_timing_of(model: Model, estimate: Estimate, machine: Machine, flags: Fla
     if run is None:
         return None
     generates = reads_of(model).generates and not (flags[args.EMBEDDINGS] or flags[args.RERANKING])
-    return Timing(run=run, machine=machine, flags=flags, generates=generates)
+    return Timing(run=run, machine=machine, flags=flags, generates=generates, rereads=rereads(estimate, flags))

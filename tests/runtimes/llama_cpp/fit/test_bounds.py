@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from support.problems import MIXTURE, SMALL, gpu, machine, problem
 
+from gguf_planner.core.purpose import AGENT
 from gguf_planner.core.units import GIB, MIB
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.verdict import judge
@@ -76,6 +77,41 @@ def test_a_typed_value_that_cannot_fit_stays_and_the_trade_drops_it(flags):
 def test_one_typed_value_leaves_the_other_to_be_bounded():
     assert bounds(planned(SLIDING, machine(24, ram=8), "-cram 4096")) == (4096, 1)
     assert bounds(planned(SLIDING, machine(24, ram=8), "-ctxcp 1")) == (4096, 1)
+
+
+def squeezed(spare_mib, flags=""):
+    """A hybrid for an agent, with so much RAM beside the plan that it would have with plenty."""
+    name = "qwen3.5-35b-a3b-q4_k_m"
+    roomy = fitted(name, machine(8), "-lm mmap", purpose=AGENT)
+    on = machine(8, ram=(roomy.estimate.host.total + spare_mib * MIB) / GIB)
+    return problem(name, on, flags, purpose=AGENT)
+
+
+@pytest.mark.parametrize("spare", [-4096, 200, 400, 600])
+def test_a_hybrid_keeps_a_checkpoint_where_the_ram_is_short(spare):
+    plan = squeezed(spare).runtime.fit(squeezed(spare))
+    assert plan.flags[args.CHECKPOINTS] >= 1
+    assert (plan.verdict.fits, plan.verdict.runs) == (spare > 0, True)
+
+
+def test_with_no_checkpoint_a_hybrid_is_timed_as_reading_everything_again():
+    kept, none = squeezed(8192), squeezed(8192, "-ctxcp 0")
+    plans = [each.runtime.fit(each) for each in (kept, none)]
+    waits = [each.runtime.speed(each, plan).first_token for each, plan in zip((kept, none), plans, strict=True)]
+    assert 4 < waits[1] / waits[0] <= 5  # 40,000 tokens against their last 8,000
+    assert not kept.runtime.usable(kept, plans[0]).notes
+    assert "-ctxcp 0" in none.runtime.usable(none, plans[1]).notes[0]
+    assert none.runtime.trades(none, plans[1])[0].kind == "growth"
+
+
+def test_a_window_needs_no_checkpoint_to_go_on():
+    asked = [problem(SLIDING, machine(48), flags, purpose=AGENT) for flags in ("", "-ctxcp 0")]
+    assert len({each.runtime.speed(each, each.runtime.fit(each)).first_token for each in asked}) == 1
+
+
+def test_the_longest_context_in_ram_leaves_a_checkpoint():
+    asked = problem("qwen3.5-27b-q4_k_m", machine(ram=20))
+    assert asked.runtime.fit(asked, "max").flags[args.CHECKPOINTS] >= 1
 
 
 def test_unified_memory_bounds_them_to_what_the_gpu_leaves():

@@ -16,6 +16,7 @@ from gguf_planner.runtimes.llama_cpp.fit.explicit import (
 from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import Aim, Style
 from gguf_planner.runtimes.llama_cpp.fit.placement.search import Reserves, Search
 from gguf_planner.runtimes.llama_cpp.fit.wishes import without_gpus
+from gguf_planner.runtimes.llama_cpp.growth import rereads
 from gguf_planner.runtimes.llama_cpp.loader.weights import maps_span
 from gguf_planner.runtimes.llama_cpp.speed.layer_reads import reads_of
 from gguf_planner.runtimes.plan import Plan
@@ -59,7 +60,10 @@ def whole_plan(problem: Problem, cancel: Cancel, aim: Aim = "whole") -> Plan | N
     cancel.check()
     if not gpus_in_use(problem.flags, problem.machine) or problem.flags[args.GPU_LAYERS] == 0:
         plan = problem.plan(problem.flags)
-        return plan if plan.verdict.comfortable and not plan.verdict.tight else None
+        is_squeezed = plan.verdict.tight or (
+            rereads(plan.estimate, plan.flags) and args.CHECKPOINTS not in problem.flags
+        )
+        return plan if plan.verdict.comfortable and not is_squeezed else None
     found = Search(problem, aim, cancel).run() if splits_layers(problem.flags) else problem.plan(problem.flags)
     return found if found and found.verdict.comfortable else None
 

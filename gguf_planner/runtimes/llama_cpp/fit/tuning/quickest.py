@@ -16,15 +16,18 @@ from gguf_planner.core.errors import UsageError
 from gguf_planner.core.frozen import replace
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp import args
+from gguf_planner.runtimes.llama_cpp.args.meaning import load_mode
+from gguf_planner.runtimes.llama_cpp.fit.bounds import unbounded
 from gguf_planner.runtimes.llama_cpp.fit.explicit import splits_layers
 from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import Aim
 from gguf_planner.runtimes.llama_cpp.fit.placement.placing import best_plan, leaves_a_gpu_out
 from gguf_planner.runtimes.llama_cpp.fit.placement.spelling import in_order
 from gguf_planner.runtimes.llama_cpp.fit.tuning.leaps import leaps
-from gguf_planner.runtimes.llama_cpp.fit.tuning.options import Extra, Option, Room, pinnable
+from gguf_planner.runtimes.llama_cpp.fit.tuning.options import Extra, Option, Room, may_take_one_slot, pinnable
 from gguf_planner.runtimes.llama_cpp.fit.tuning.rough import Rough
 from gguf_planner.runtimes.llama_cpp.fit.tuning.scales import DOES_NOT_FIT, Scales
 from gguf_planner.runtimes.llama_cpp.fit.wishes import turn_in, without_gpus
+from gguf_planner.runtimes.llama_cpp.speed.placed import READ_INTO_RAM
 from gguf_planner.runtimes.llama_cpp.speed.predict import seconds_of
 from gguf_planner.runtimes.llama_cpp.speed.timing import any_timing_of
 from gguf_planner.runtimes.plan import Plan
@@ -123,7 +126,7 @@ class _Contest:
         plan = self._best_of([usual, *self._others(usual, self._usual, self._usual.room)])
         if not plan or plan.verdict.runs is False or (plan.verdict.paged and leaves_a_gpu_out(self._problem, plan)):
             plan = usual.plans.get(Extra()) or best_plan(self._problem, self._aim, self._cancel, self._usual.reserves)
-        return self._with_usual_slots(self._after_a_leap(plan) if self._candidates.are_sampled else plan)
+        return self._with_best_slots(self._after_a_leap(plan) if self._candidates.are_sampled else plan)
 
     def floor(self, guide: Rough) -> float:
         usual = _Trial(Option(), self._usual, self._usual.guessed(guide))
@@ -134,22 +137,34 @@ class _Contest:
         for flags in leaps(problem, plan, self._scales.outline):
             self._cancel.check()
             with suppress(UsageError):  # llama.cpp would refuse it
-                if turn_of(problem, leap := problem.plan(flags)) < turn_of(problem, plan):
+                if turn_of(problem, leap := problem.plan(unbounded(flags, problem.flags))) < turn_of(problem, plan):
                     plan = leap
         return plan
 
-    def _with_usual_slots(self, plan: Plan) -> Plan:
-        """One slot may have won on room that its plan then did not use."""
-        problem, candidates = self._problem, self._candidates
-        if args.PARALLEL in problem.flags or args.PARALLEL not in plan.flags:
+    def _with_best_slots(self, plan: Plan) -> Plan:
+        """One slot may have won on room that its plan then did not use. Or only it may leave RAM for a checkpoint."""
+        problem = self._problem
+        if not may_take_one_slot(problem, self._scales.outline):
             return plan
-        saved = candidates.usual.caches.sums[-1] - candidates[Option(one_slot=True)].caches.sums[-1]
-        if saved <= sum(max(0, (gpu.spare or 0) - self._scales.margin) for gpu in plan.verdict.devices[:-1]):
-            with suppress(UsageError):
-                usual = problem.plan(plan.flags.without(args.PARALLEL))
-                is_as_good = usual.verdict.comfortable and turn_of(problem, usual) <= turn_of(problem, plan)
-                return usual if is_as_good else plan
+        flags, has_checkpoints = unbounded(plan.flags, problem.flags), plan.flags[args.CHECKPOINTS] != 0
+        with suppress(UsageError):  # llama.cpp would refuse it
+            if args.PARALLEL not in flags and not has_checkpoints:
+                one = problem.plan(flags.set(args.PARALLEL, 1))
+                return one if one.flags[args.CHECKPOINTS] != 0 and self._is_as_good(one, plan) else plan
+            if args.PARALLEL in flags and self._has_room_for_slots(plan):
+                usual = problem.plan(flags.without(args.PARALLEL))
+                keeps = usual.flags[args.CHECKPOINTS] != 0 or not has_checkpoints
+                return usual if keeps and usual.verdict.comfortable and self._is_as_good(usual, plan) else plan
         return plan
+
+    def _has_room_for_slots(self, plan: Plan) -> bool:
+        saved = self._candidates.usual.caches.sums[-1] - self._candidates[Option(one_slot=True)].caches.sums[-1]
+        return saved <= sum(max(0, (gpu.spare or 0) - self._scales.margin) for gpu in plan.verdict.devices[:-1])
+
+    def _is_as_good(self, other: Plan, plan: Plan) -> bool:
+        problem = self._problem
+        pinned = self._scales.may_pin and load_mode(other.flags) in READ_INTO_RAM
+        return self._holds(other, Extra(pinned=pinned)) and turn_of(problem, other) <= turn_of(problem, plan)
 
     def _best_of(self, trials: list[_Trial]) -> Plan | None:
         while choice := self._leader(trials):
