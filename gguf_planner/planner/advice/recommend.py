@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from gguf_planner.core.frozen import frozen
 from gguf_planner.core.message import Message, joined, template
-from gguf_planner.core.purpose import CHAT, Pace, Purpose
-from gguf_planner.core.quality import BANDS, LITTLE_SLOWER, Band, band_rank
+from gguf_planner.core.purpose import CHAT, Purpose
+from gguf_planner.core.quality import BANDS, LITTLE_SLOWER, band_rank
 from gguf_planner.core.units import format_rate, format_tokens
 from gguf_planner.runtimes.grid import Cell, Row
 
@@ -18,25 +17,12 @@ class Recommendation:
     reason: str
 
 
-class _Rule(NamedTuple):
-    pace: Pace
-    worst_band: Band
-    best_first: bool
-    """Otherwise the quickest."""
-    reason: Callable[..., Message]
-
-
-_RULES = (
-    _Rule("pleasant", "reduced", True, template("{quant} is the best quality that is quick enough, at {context}.")),
-    _Rule("bearable", "good", False, template("{quant} is slow here, but the quickest of good quality, at {context}.")),
-    _Rule(
-        "pleasant",
-        "poor",
-        True,
-        template("{quant} is quick enough at {context}, but loses much: a smaller model may serve better."),
-    ),
-)
+_GOOD, _REDUCED = BANDS.index("good"), BANDS.index("reduced")
+_QUICK_ENOUGH = template("{quant} is the best quality that is quick enough, at {context}.")
 _BEFORE_THE_FALL = template("{quant} is the best quality that keeps most of the speed, at {context}.")
+_NEARLY = template("{quant} is nearly quick enough at {context}, and better than the quants that are.")
+_SLOW = template("{quant} is slow here, but no quant of good quality is much quicker, at {context}.")
+_POOR = template("{quant} is quick enough at {context}, but loses much: a smaller model may serve better.")
 
 
 def recommend(rows: Sequence[Row], context: int | None = None, purpose: Purpose = CHAT) -> Recommendation | None:
@@ -56,13 +42,17 @@ def star_contexts(columns: Sequence[int], wanted: int) -> Iterator[int]:
 
 def star_among(cells: Sequence[Cell]) -> Recommendation | None:
     """Of several quants at one context."""
-    for rule in _RULES:
-        passing = [cell for cell in cells if cell.pace == rule.pace and _rank(cell) <= BANDS.index(rule.worst_band)]
-        if passing:
-            cell = _best(passing) if rule.best_first else min(passing, key=lambda cell: (cell.turn, _loss(cell)))
-            is_bettered = rule is _RULES[0] and _rank(cell) > 0 and min(map(_loss, passing)) < _loss(cell)
-            return Recommendation(cell=cell, reason=_reason(cell, _BEFORE_THE_FALL if is_bettered else rule.reason))
-    return None
+    pleasant = [cell for cell in cells if cell.pace == "pleasant"]
+    bearable = [cell for cell in cells if cell.pace == "bearable" and _rank(cell) <= _GOOD]
+    if sound := [cell for cell in pleasant if _rank(cell) <= _REDUCED]:
+        cell = _best(sound)
+        if _rank(cell) == _REDUCED and (better := _best_band_within(bearable, cell.turn)):
+            return _star(better, _NEARLY)
+        is_bettered = _rank(cell) > 0 and min(map(_loss, sound)) < _loss(cell)
+        return _star(cell, _BEFORE_THE_FALL if is_bettered else _QUICK_ENOUGH)
+    if slow := _best_band_within(bearable, min((cell.turn for cell in bearable), default=0)):
+        return _star(slow, _SLOW)
+    return _star(_best(pleasant), _POOR) if pleasant else None
 
 
 def why_no_star(cells: Iterable[Cell]) -> str:
@@ -74,9 +64,15 @@ def why_no_star(cells: Iterable[Cell]) -> str:
     return Message("No quant fits this machine.")
 
 
+def _best_band_within(cells: list[Cell], turn: float) -> Cell | None:
+    """Of those that take little longer than `turn`. Where speed is short, only a whole band is worth any."""
+    near = (cell for cell in cells if cell.turn <= LITTLE_SLOWER * turn)
+    return min(near, key=lambda cell: (_rank(cell), cell.turn, _loss(cell)), default=None)
+
+
 def _best(cells: list[Cell]) -> Cell:
     """What is good already is not bettered by leaving the GPUs, where speed falls steeply."""
-    whole = [cell for cell in cells if cell.placement == "gpu" and _rank(cell) <= BANDS.index("good")]
+    whole = [cell for cell in cells if cell.placement == "gpu" and _rank(cell) <= _GOOD]
     longest = LITTLE_SLOWER * _of_best_band(whole).turn if whole else math.inf
     return _of_best_band([cell for cell in cells if cell.turn <= longest])
 
@@ -96,6 +92,10 @@ def _rank(cell: Cell) -> int:
 
 def _loss(cell: Cell) -> float:
     return cell.quality.relative_loss if cell.quality else 1.0
+
+
+def _star(cell: Cell, opening: Callable[..., Message]) -> Recommendation:
+    return Recommendation(cell=cell, reason=_reason(cell, opening))
 
 
 def _reason(cell: Cell, opening: Callable[..., Message]) -> str:

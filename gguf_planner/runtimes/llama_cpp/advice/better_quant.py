@@ -43,8 +43,9 @@ def _best(problem: Problem, now: Outcome, quants: list[Quant], cancel: Cancel, *
         if (outcome := attempt(problem, cancel, quant)) is None:
             break
         is_pleasant = has_room and outcome.pace == now.pace == "pleasant" and outcome.is_placed_as(now)
-        is_as_quick = outcome.turn <= LITTLE_SLOWER * now.turn and outcome.pace in ("pleasant", now.pace)
-        is_cheap = is_as_quick and (has_room or _rank(best or now) > _GOOD)
+        keeps_pace = has_room and outcome.pace in ("pleasant", now.pace)
+        leaves_a_bad_band = _rank(best or now) > _GOOD and (outcome.pace != "slow" or now.pace == "slow")
+        is_cheap = outcome.turn <= LITTLE_SLOWER * now.turn and (keeps_pace or leaves_a_bad_band)
         is_needed = _needs_better(best or now) and outcome.pace != "slow"
         if not (is_pleasant or is_cheap or is_needed):
             break
@@ -72,12 +73,12 @@ def _rank(outcome: Outcome) -> int:
 def _trade(lever: levers.Lever, outcome: Outcome, now: Outcome) -> Trade:
     change, factor = lever.change, outcome.turn / now.turn
     if outcome.pace == "pleasant":
-        sentence = Message("With {change} the answers are better, and still quick enough.", change=change)
+        sentence = Message("With {change} the quality is better, and still quick enough.", change=change)
     elif round(factor, 1) <= 1:
-        sentence = Message("With {change} the answers are better, and as quick.", change=change)
+        sentence = Message("With {change} the quality is better, and as quick.", change=change)
     else:
         sentence = Message(
-            "With {change} the answers are better, and a turn takes {factor:.1f} times as long.",
+            "With {change} the quality is better, and a turn takes {factor:.1f} times as long.",
             change=change,
             factor=factor,
         )

@@ -9,8 +9,9 @@ from support.problems import DENSE, MIXTURE, SMALL, gpu, machine, problem
 from gguf_planner.core.cancel import Cancel
 from gguf_planner.core.errors import Cancelled
 from gguf_planner.core.purpose import AGENT, CHAT
+from gguf_planner.core.quality import Quality
 from gguf_planner.planner.advice.grid_text import as_csv, as_markdown
-from gguf_planner.planner.advice.recommend import recommend, why_no_star
+from gguf_planner.planner.advice.recommend import recommend, star_among, why_no_star
 from gguf_planner.runtimes.grid import Quant, contexts
 from gguf_planner.runtimes.llama_cpp.advice.grid import Grid
 from gguf_planner.runtimes.llama_cpp.advice.quants import with_quant
@@ -172,3 +173,25 @@ def test_the_star_follows_the_purpose():
     assert (recommend(chat).cell.quant, recommend(chat).cell.context) == ("Q8_0", 8192)
     star = recommend(agent, purpose=AGENT).cell
     assert (star.quant, star.context, star.pace) == ("Q6_K", 65536, "pleasant")
+
+
+def star_of(*cells):
+    """Each is a name, a loss, a pace and the seconds of a turn."""
+    like = rows(SMALL, machine(24))[0].cells[0]
+    made = [
+        replace(like, quant=name, quality=Quality(relative_loss=loss), pace=pace, turn=turn)
+        for name, loss, pace, turn in cells
+    ]
+    return star_among(made).cell.quant
+
+
+def test_where_all_are_slow_a_better_band_that_is_about_as_quick_is_the_star():
+    good = ("IQ4_XS", 1.2, "bearable", 46), ("Q4_K_M", 0.9, "bearable", 47)
+    assert star_of(*good, ("Q8_0", 0.01, "bearable", 49)) == "Q8_0"
+    assert star_of(*good, ("Q8_0", 0.01, "bearable", 60)) == "IQ4_XS"
+
+
+def test_three_bits_are_not_starred_for_just_crossing_the_line():
+    reduced = ("Q3_K_M", 4, "pleasant", 33)
+    assert star_of(reduced, ("IQ4_XS", 1.2, "bearable", 37)) == "IQ4_XS"
+    assert star_of(reduced, ("IQ4_XS", 1.2, "bearable", 45)) == "Q3_K_M"
