@@ -140,8 +140,9 @@ def _speed(result: "Result") -> Iterator[str]:
 
 def _users(result: "Result") -> Iterator[str]:
     if result.most_users is not None and result.context_per_user:
-        who = "whose caches all stay on the GPU" if result.fits and result.most_users < result.users else "that fit"
-        yield f"Users {who} with {result.context_per_user:,} tokens each: at most {result.most_users}."
+        who = "whose caches all stay on the GPU" if result.most_users_on_gpus else "that the RAM has room for"
+        each = f", each at about {_round(rate)} tokens/s" if (rate := result.most_users_generate) else ""
+        yield f"Users {who}, with {result.context_per_user:,} tokens each: at most {result.most_users}{each}."
 
 
 def _round(figure: float) -> str:
@@ -153,10 +154,13 @@ def _band(quality: "QualityResult") -> str:
 
 
 def _figures(suggestion: "Suggestion") -> str:
+    """A draft's own sentence has its range."""
     speed, quality = suggestion.speed, suggestion.quality
-    figures = [f"{_round(speed.generate)} tokens/s"] if speed.generate and not speed.drafted else []
-    figures += [f"prompts at {_round(speed.prompt)} tokens/s"] if speed.prompt and suggestion.kind == "batch" else []
-    figures += [f"first token in {_round(speed.first_token)} s"] if speed.first_token else []
+    rates = [] if suggestion.kind == "draft" else [_round(rate) for rate in speed.drafted or [speed.generate] if rate]
+    figures = [f"{' to '.join(rates)} tokens/s"] if rates else []
+    if speed.prompt and (suggestion.kind == "batch" or not speed.generate):
+        figures.append(f"prompts at {_round(speed.prompt)} tokens/s")
+    figures += [f"first token in {_round(speed.first_token)} s"] if speed.generate and speed.first_token else []
     figures += [f"quality {_band(quality)}"] if quality.band else []
     return f" ({', '.join(figures)})" if figures else ""
 

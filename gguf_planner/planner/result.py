@@ -174,6 +174,10 @@ class Result:
     most_users: int | None = None
     """How many would fit with this context each, where several were asked for."""
     quality: QualityResult = QualityResult()
+    most_users_on_gpus: bool | None = None
+    """Their caches all stay on the GPUs. False where the RAM is the limit."""
+    most_users_generate: float | None = None
+    """Tokens a second for each of that many."""
 
     def to_json(self) -> str:
         """What `--json` prints."""

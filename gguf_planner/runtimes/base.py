@@ -20,7 +20,7 @@ from gguf_planner.flags.shells import Shell
 from gguf_planner.ggml import builds
 from gguf_planner.runtimes.commands import Step, Target
 from gguf_planner.runtimes.grid import Quant, RowMaker
-from gguf_planner.runtimes.plan import MODES, Mode, Plan, Setting, Speed, Trade, Usable
+from gguf_planner.runtimes.plan import MODES, Crowd, Mode, Plan, Setting, Speed, Trade, Usable
 from gguf_planner.runtimes.verdict import DEFAULT_MARGIN, judge
 
 DEFAULT_CONTEXT = 8192
@@ -217,8 +217,8 @@ class Runtime(ABC):
         """Of its weights alone. `name` is the repository's, and `sibling` another quant's header."""
         return None
 
-    def most_users(self, problem: Problem, plan: Plan, cancel: Cancel = NEVER) -> int | None:
-        """How many would fit, each with the plan's context."""
+    def most_users(self, problem: Problem, plan: Plan, cancel: Cancel = NEVER) -> Crowd | None:
+        """Each with the plan's context."""
         return None
 
     def correction(self, problem: Problem, plan: Plan, cancel: Cancel = NEVER) -> Trade | None:

@@ -55,6 +55,17 @@ class Usable:
 
 
 @frozen
+class Crowd:
+    """The most users that fit, each with one context."""
+
+    users: int
+    on_gpus: bool
+    """All their caches stay there. False where not even one user's does, so that the RAM is the limit."""
+    generate: float | None = None
+    """Tokens a second for each, when all write at once."""
+
+
+@frozen
 class Trade:
     kind: str
     sentence: str

@@ -19,6 +19,11 @@ _MOVED = {
     "feed-forward": template("on {gpus}, with {size} of feed-forward weights in RAM"),
     None: template("on {gpus}, with {size} of weights in RAM"),
 }
+_ALSO_MOVED = {
+    "experts": template("{layers}, and {size} of their experts in RAM"),
+    "feed-forward": template("{layers}, and {size} of their feed-forward weights in RAM"),
+    None: template("{layers}, and {size} of their weights in RAM"),
+}
 _OPENINGS = {  # by whether it fits, and whether the estimate is rough
     (True, False): template("Fits {where}"),
     (True, True): template("Probably fits {where}"),
@@ -172,9 +177,11 @@ def describe_placement(estimate: Estimate, block_count: int | None = None) -> st
     if placement == "gpu":
         return Message("on the GPU") if holding == 1 else Message("across {count} GPUs", count=holding)
     count, places = estimate.gpu_layers, len(estimate.layers) or (block_count or 0) + 1
+    moved = weights_moved_to_ram(estimate)
     if count is not None and count < places:
-        return Message("with {count} of {total} layers on {gpus}", count=count, total=places, gpus=gpus)
-    if moved := weights_moved_to_ram(estimate):
+        layers = Message("with {count} of {total} layers on {gpus}", count=count, total=places, gpus=gpus)
+        return _ALSO_MOVED[estimate.moved](layers=layers, size=format_size(moved)) if moved else layers
+    if moved:
         return _MOVED[estimate.moved](gpus=gpus, size=format_size(moved))
     if _cache_in_ram(estimate):
         return Message("on {gpus}, with the cache in RAM", gpus=gpus)

@@ -1603,12 +1603,16 @@
 <context>
     <name>Headline</name>
     <message>
-        <source>Caches stay on the GPU for up to {count} users</source>
-        <translation>最多 {count} 位用户的缓存可留在 GPU 上</translation>
+        <source>GPU room for {count} users</source>
+        <translation>GPU 可容纳 {count} 个用户</translation>
     </message>
     <message>
-        <source>Room for up to {count} users</source>
-        <translation>最多可容纳 {count} 个用户</translation>
+        <source>RAM for {count} users</source>
+        <translation>内存可容纳 {count} 个用户</translation>
+    </message>
+    <message>
+        <source>{room}, ≈ {rate} tokens/s each</source>
+        <translation>{room}，每人 ≈ {rate} tokens/s</translation>
     </message>
     <message>
         <source>{count} tokens of context</source>
@@ -3502,6 +3506,22 @@
         <translation>{change}每轮对话的速度可达 {factor:.1f} 倍。</translation>
     </message>
     <message>
+        <source>With {change} the quality is better, and a turn takes {factor:.1f} times as long.</source>
+        <translation>使用{change}后质量更好，每轮耗时为 {factor:.1f} 倍。</translation>
+    </message>
+    <message>
+        <source>With {change} the quality is better, and as quick.</source>
+        <translation>使用{change}后质量更好，速度不变。</translation>
+    </message>
+    <message>
+        <source>With {change} the quality is better, and still quick enough.</source>
+        <translation>使用{change}后质量更好，速度仍然够快。</translation>
+    </message>
+    <message>
+        <source>With {change} the quality is better.</source>
+        <translation>使用{change}后质量更好。</translation>
+    </message>
+    <message>
         <source>With {depth:,} tokens cached, a turn takes {factor:.1f} times as long as with the best flags, which cost no quality.</source>
         <translation>已缓存 {depth:,} token 时，每轮对话的耗时是最佳参数的 {factor:.1f} 倍，而最佳参数不损失质量。</translation>
     </message>
@@ -3898,10 +3918,6 @@
         <translation>llama.cpp 已不再支持 {format} 文件</translation>
     </message>
     <message>
-        <source>{gpu} ({device}) holds no layers: the model runs as fast without it.</source>
-        <translation>{gpu}（{device}）未分配任何层：不用它，模型也一样快。</translation>
-    </message>
-    <message>
         <source>{gpu} is left out: the {backend} backend cannot use it, and {other} can.</source>
         <translation>未计入 {gpu}：{backend} 后端无法使用它，{other} 可以。</translation>
     </message>
@@ -4208,6 +4224,10 @@
     <message>
         <source>{quant} is estimated from its size. {cause}</source>
         <translation>{quant} 是按文件大小估算的。{cause}</translation>
+    </message>
+    <message>
+        <source>{quant} is slow here, but no quant of good quality is much quicker, at {context}.</source>
+        <translation>上下文为 {context} 时，{quant} 在这里较慢，但其他质量良好的量化也快不了多少。</translation>
     </message>
     <message>
         <source>{runtime} does not run this kind of model.</source>
@@ -5778,6 +5798,10 @@
         <translation>暂按一个大小未知的设备规划。</translation>
     </message>
     <message>
+        <source>It is tight.</source>
+        <translation>但余量很小。</translation>
+    </message>
+    <message>
         <source>It may be a vocabulary alone: open the model itself.</source>
         <translation>它可能只是词表，请打开模型本身。</translation>
     </message>
@@ -6870,6 +6894,10 @@
         <translation>这是模型，不是日志。</translation>
     </message>
     <message>
+        <source>That is without {flags}.</source>
+        <translation>这需要去掉 {flags}。</translation>
+    </message>
+    <message>
         <source>That result is over {factor:.0f} times away from what {machine} should do.</source>
         <translation>该结果与 {machine} 的应有速度相差超过 {factor:.0f} 倍。</translation>
     </message>
@@ -7934,6 +7962,14 @@
         <translation>宽度</translation>
     </message>
     <message>
+        <source>With -ctxcp 0 this model may read a whole conversation again at each turn. Its waits count that.</source>
+        <translation>使用 -ctxcp 0 时，此模型每轮都可能重新读取整段对话。所示等待时间已计入这一点。</translation>
+    </message>
+    <message>
+        <source>With fewer layers on the GPU a turn is {factor:.1f} times as quick, at no cost in quality.</source>
+        <translation>减少 GPU 上的层数后，每轮速度为 {factor:.1f} 倍，且不损失质量。</translation>
+    </message>
+    <message>
         <source>With no --max-model-len, vLLM allows for {length:,} tokens.</source>
         <translation>未指定 --max-model-len 时，vLLM 按 {length:,} token 预留。</translation>
     </message>
@@ -7964,22 +8000,6 @@
     <message>
         <source>With {change} it probably fits {where}.</source>
         <translation>{change}大概就能装下：{where}。</translation>
-    </message>
-    <message>
-        <source>With {change} the answers are better, and a turn takes {factor:.1f} times as long.</source>
-        <translation>使用{change}后回答更好，每轮耗时为 {factor:.1f} 倍。</translation>
-    </message>
-    <message>
-        <source>With {change} the answers are better, and as quick.</source>
-        <translation>使用{change}后回答更好，速度不变。</translation>
-    </message>
-    <message>
-        <source>With {change} the answers are better, and still quick enough.</source>
-        <translation>使用{change}后回答更好，速度仍然够快。</translation>
-    </message>
-    <message>
-        <source>With {change} the answers are better.</source>
-        <translation>{change}回答质量更好。</translation>
     </message>
     <message>
         <source>Without --embeddings or --reranking it answers no request for them.</source>
@@ -8666,6 +8686,10 @@
         <translation>{fits}。</translation>
     </message>
     <message>
+        <source>{flags} is in the way: without it less is read from disk.</source>
+        <translation>问题出在 {flags}：去掉后从磁盘读取的更少。</translation>
+    </message>
+    <message>
         <source>{flag} changes what the server takes, and the plan does not count it.</source>
         <translation>{flag} 会改变服务器的内存占用，而方案未将其计入。</translation>
     </message>
@@ -8702,8 +8726,24 @@
         <translation>{flag} 会开启从互联网通往服务器的隧道。</translation>
     </message>
     <message>
+        <source>{gpu} ({device}) holds no layers: a whole turn is as quick without it.</source>
+        <translation>{gpu}（{device}）未分配任何层：不用它，整轮对话也一样快。</translation>
+    </message>
+    <message>
         <source>{key} in {file}</source>
         <translation>{key}：{file} 层</translation>
+    </message>
+    <message>
+        <source>{layers}, and {size} of their experts in RAM</source>
+        <translation>{layers}，其中 {size} 专家权重在内存中</translation>
+    </message>
+    <message>
+        <source>{layers}, and {size} of their feed-forward weights in RAM</source>
+        <translation>{layers}，其中 {size} 前馈权重在内存中</translation>
+    </message>
+    <message>
+        <source>{layers}, and {size} of their weights in RAM</source>
+        <translation>{layers}，其中 {size} 权重在内存中</translation>
     </message>
     <message>
         <source>{name!r} is not a file inside its folder</source>
@@ -8714,12 +8754,12 @@
         <translation>{name} 含有机密信息，因此不写入命令。“运行”会通过 {variable} 传递它；若要自行运行命令，请设置该变量。</translation>
     </message>
     <message>
-        <source>{quant} is quick enough at {context}, but loses much: a smaller model may serve better.</source>
-        <translation>上下文为 {context} 时，{quant} 速度够快，但质量损失较大，更小的模型可能更合适。</translation>
+        <source>{quant} is nearly quick enough at {context}, and better than the quants that are.</source>
+        <translation>上下文为 {context} 时，{quant} 接近够快，且质量好于那些够快的量化。</translation>
     </message>
     <message>
-        <source>{quant} is slow here, but the quickest of good quality, at {context}.</source>
-        <translation>上下文为 {context} 时，{quant} 在这里较慢，但已是质量良好的量化中最快的。</translation>
+        <source>{quant} is quick enough at {context}, but loses much: a smaller model may serve better.</source>
+        <translation>上下文为 {context} 时，{quant} 速度够快，但质量损失较大，更小的模型可能更合适。</translation>
     </message>
     <message>
         <source>{quant} is the best quality that is quick enough, at {context}.</source>

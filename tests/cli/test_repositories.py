@@ -95,8 +95,27 @@ def test_the_grid_for_embeddings_gives_the_speed_of_reading(repository):
 
 def test_the_most_users_are_counted_with_the_context_that_each_slot_has(repository):
     text = run("fit", repository, *MACHINE, "--users=4", "--flags=-np 2").stdout
-    assert "Users that fit with 8,192 tokens each" in text
-    assert "Users whose caches all stay on the GPU" in run("fit", repository, *MACHINE, "--users=24").stdout
+    assert "Users whose caches all stay on the GPU, with 8,192 tokens each" in text
+
+
+@pytest.mark.parametrize(("card", "on_gpus"), [("RTX 4090", True), ("RTX 3060 12GB", False)])
+def test_the_most_users_come_with_what_limits_them_and_their_speed(tmp_path, card, on_gpus):
+    asked = "fit", standins.write("qwen3-32b-q4_k_m", tmp_path / "model.gguf"), "--gpu", card, "--ram=64GiB"
+    two = ask(*asked, "--users=2")
+    most = ask(*asked, f"--users={two['most_users']}")
+    assert two["most_users_on_gpus"] is on_gpus
+    assert two["most_users_generate"] == pytest.approx(most["speed"]["generate"], rel=0.15)
+    assert ("that the RAM has room for" in run(*asked, "--users=2").stdout) != on_gpus
+
+
+def test_a_trade_shows_a_drafts_range_and_an_embedding_has_no_first_token(tmp_path):
+    model, draft = (
+        standins.write(name, tmp_path / name / "m.gguf") for name in ("qwen3-32b-q4_k_m", "qwen3-0.6b-bf16")
+    )
+    drafting = run("fit", model, *MACHINE, "--context=16k", f"--flags=-md {shlex.quote(str(draft))}").stdout
+    assert re.search(r"times as quick\. \(\d+ to \d+ tokens/s", drafting)
+    embedding = run("fit", draft, *MACHINE, "--purpose=embeddings").stdout
+    assert "(prompts at" in embedding and "first token" not in embedding
 
 
 def test_mtp_brings_the_repositorys_draft_file(hub):

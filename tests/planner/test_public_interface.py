@@ -17,7 +17,8 @@ FUNCTIONS = {"estimate": f"offload engine {MACHINE} pcie", "fit": f"context {MAC
 TYPES = {
     "Result": "engine confidence runtime model context gpu_layers devices fits tight shortfall verdict flags command "
     "warnings speed pool missing suggestions machine rpc_servers conversions runs context_per_user as_typed "
-    "llama_build llama_build_assumed shell settings steps purpose users most_users quality",
+    "llama_build llama_build_assumed shell settings steps purpose users most_users quality "
+    "most_users_on_gpus most_users_generate",
     "AsTyped": "context gpu_layers fits verdict",
     "ModelInfo": "name kind architecture quant layers bytes base_model",
     "DeviceResult": "name kind weights context compute overhead total capacity fits mapped parts growth "

@@ -50,7 +50,7 @@ def test_the_plan_follows_the_purpose_which_the_window_alone_remembers(launch, s
     said = shown.text(shown.plan.result.headline)
     assert f"prompt ≈ {format_rate(speed.prompt)} tokens/s" in said and speed.depth == 24000
     assert f"first token ≈ {format_rate(speed.first_token)} s" in said and "tokens/s each" in said
-    assert "32,768 tokens" in said and f"Room for up to {shown.state.advice.most_users} users" in said
+    assert "32,768 tokens" in said and f"GPU room for {shown.state.advice.crowd.users} users, ≈" in said
     assert shown.plan.result.confidence.chip.text() not in said
     assert ask("fit", small_model, *machine)["flags"] == usual
     assert "Long documents  ·  2 users" in launch(small_model).source.purpose.accessibleName()

@@ -14,7 +14,7 @@ from gguf_planner.planner.plan.case import Answer
 from gguf_planner.planner.planner import Planner
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.grid import Cell
-from gguf_planner.runtimes.plan import Plan, Trade
+from gguf_planner.runtimes.plan import Crowd, Plan, Trade
 from gguf_planner.sources.sources import Sources
 
 
@@ -26,8 +26,8 @@ class Advice:
     """Best first. A trade's `quant` is a selector in the subject's listing."""
     as_pasted: Plan | None = None
     """What the program would choose for a pasted command."""
-    most_users: int | None = None
-    """How many would fit with this context each, where several were asked for."""
+    crowd: Crowd | None = None
+    """Where several users were asked for."""
 
     @property
     def lead(self) -> Trade | None:
@@ -61,7 +61,7 @@ def advice_for(
         answer=answer,
         trades=tuple(sorted(trades, key=lambda trade: (not trade.is_free, trade.kind != "usable", trade.upward))),
         as_pasted=case.as_typed(cancel),
-        most_users=_most_users(problem, answer, cancel),
+        crowd=_crowd(problem, answer, cancel),
     )
 
 
@@ -71,7 +71,7 @@ def unasked(answer: Answer, cancel: Cancel = NEVER) -> Advice:
         return Advice(answer=answer)
     problem = answer.case.problem
     found = (problem.runtime.correction(problem, answer, cancel), *_ways_out(problem, answer, cancel))
-    return Advice(answer=answer, trades=tuple(filter(None, found)), most_users=_most_users(problem, answer, cancel))
+    return Advice(answer=answer, trades=tuple(filter(None, found)), crowd=_crowd(problem, answer, cancel))
 
 
 def _ways_out(problem: Problem, answer: Answer, cancel: Cancel) -> list[Trade]:
@@ -82,7 +82,7 @@ def _ways_out(problem: Problem, answer: Answer, cancel: Cancel) -> list[Trade]:
     ]
 
 
-def _most_users(problem: Problem, answer: Answer, cancel: Cancel) -> int | None:
+def _crowd(problem: Problem, answer: Answer, cancel: Cancel) -> Crowd | None:
     return problem.runtime.most_users(problem, answer, cancel) if (problem.users or 1) > 1 else None
 
 

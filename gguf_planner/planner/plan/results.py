@@ -20,7 +20,11 @@ def result_for(request: Request) -> Result:
     answer = solve(planner, case)
     advice = advice_for(answer, planner=planner, sources=planner.sources) if request.goal == "fit" else unasked(answer)
     result = result_of(answer, (_suggestion(case, trade) for trade in advice.trades))
-    return replace(result, most_users=advice.most_users, conversions=_conversions(planner, case))
+    if crowd := advice.crowd:
+        result = replace(
+            result, most_users=crowd.users, most_users_on_gpus=crowd.on_gpus, most_users_generate=crowd.generate
+        )
+    return replace(result, conversions=_conversions(planner, case))
 
 
 def _suggestion(case: Case, trade: Trade) -> Suggestion:

@@ -20,7 +20,7 @@ from gguf_planner.runtimes.llama_cpp.args.translate import render, translate
 from gguf_planner.runtimes.llama_cpp.command import llama_server
 from gguf_planner.runtimes.llama_cpp.fit import modes
 from gguf_planner.runtimes.llama_cpp.fit.explicit import explicit_flags, types_layers
-from gguf_planner.runtimes.plan import Mode, Plan, Speed, Trade, Usable
+from gguf_planner.runtimes.plan import Crowd, Mode, Plan, Speed, Trade, Usable
 
 _CACHE_TYPES = ("bf16", "q8_0", "q5_1", "q5_0", "q4_1", "q4_0", "iq4_nl")
 _MOST_LAYERS_OFFERED = 1024
@@ -120,7 +120,7 @@ class LlamaCpp(Runtime):
 
         return quant_quality(quant, name, sibling)
 
-    def most_users(self, problem: Problem, plan: Plan, cancel: Cancel = NEVER) -> int | None:
+    def most_users(self, problem: Problem, plan: Plan, cancel: Cancel = NEVER) -> Crowd | None:
         from gguf_planner.runtimes.llama_cpp.advice.users import most_users
 
         return most_users(problem, plan, cancel)

@@ -1,6 +1,5 @@
 """The grid and the trades, within what the program can express, and what llama.cpp itself would gain."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,7 +7,6 @@ from dataclasses import replace
 from gguf_planner.core.cancel import NEVER, Cancel
 from gguf_planner.core.errors import UsageError
 from gguf_planner.core.message import Message, joined
-from gguf_planner.core.purpose import MOST_USERS
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.grid import Quant, Row, contexts
 from gguf_planner.runtimes.llama_cpp import args
@@ -17,8 +15,9 @@ from gguf_planner.runtimes.llama_cpp.advice.grid import cell_of
 from gguf_planner.runtimes.llama_cpp.advice.levers import Lever
 from gguf_planner.runtimes.llama_cpp.advice.outcome import Outcome, attempt, outcome_of
 from gguf_planner.runtimes.llama_cpp.advice.quants import with_quant
+from gguf_planner.runtimes.llama_cpp.advice.users import most_planned
 from gguf_planner.runtimes.llama_cpp.fit.wishes import shares, with_total_context
-from gguf_planner.runtimes.plan import Plan, Trade
+from gguf_planner.runtimes.plan import Crowd, Plan, Trade
 from gguf_planner.runtimes.verdict import describe_placement
 from gguf_planner.runtimes.wrapper import search
 from gguf_planner.runtimes.wrapper.engine import as_served, quick
@@ -78,22 +77,27 @@ def trades(
     return tuple(sorted((*free, *worthy, *upward), key=lambda trade: trade.kind == "runtime"))
 
 
-def most_users(program: Program, problem: Problem, plan: Plan, cancel: Cancel) -> int | None:
+def most_users(program: Program, problem: Problem, plan: Plan, cancel: Cancel) -> Crowd | None:
     if plan.flags.get(args.PARALLEL, 1) < (problem.users or 1):
         return None
     each = (plan.estimate.context or 0) // shares(problem.with_flags(plan.flags))
 
-    def fails(users: int) -> bool:
-        flags = problem.flags.set(args.PARALLEL, users).set(args.CONTEXT, each * users)
-        asked = replace(problem, users=users, flags=flags)
-        with suppress(UsageError):
-            found = search.cached(program, asked, cancel)
-            return not found or found.flags[args.PARALLEL] != users
-        return True
+    def serving(users: int) -> Problem:
+        return replace(
+            problem, users=users, flags=problem.flags.set(args.PARALLEL, users).set(args.CONTEXT, each * users)
+        )
 
-    doubling = (1 << power for power in range(MOST_USERS.bit_length()))  # many slots make a large graph
-    too_many = next(filter(fails, doubling), MOST_USERS * 2)
-    return (too_many // 2 + bisect_left(range(too_many // 2 + 1, min(too_many, MOST_USERS)), True, key=fails)) or None
+    def planned(users: int) -> Plan | None:
+        with suppress(UsageError):
+            found = search.cached(program, serving(users), cancel)
+            return found if found and found.flags[args.PARALLEL] == users else None
+        return None
+
+    if (most := most_planned(planned)) is None:
+        return None
+    users, fullest = most
+    speed = _outcome(program, serving(users), fullest).speed
+    return Crowd(users=users, on_gpus=fullest.verdict.placement != "cpu", generate=speed.generate if speed else None)
 
 
 def _as_planned(program: Program, problem: Problem, plan: Plan) -> Problem:

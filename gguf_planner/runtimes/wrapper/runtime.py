@@ -22,7 +22,7 @@ from gguf_planner.runtimes.grid import Quant, RowMaker
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.fit.explicit import gpus_in_use, types_layers
 from gguf_planner.runtimes.llama_cpp.runtime import LlamaCpp
-from gguf_planner.runtimes.plan import Mode, Plan, Speed, Trade, Usable
+from gguf_planner.runtimes.plan import Crowd, Mode, Plan, Speed, Trade, Usable
 from gguf_planner.runtimes.wrapper.program import LLAMA_CPP, Program
 
 MTP = ("draft-mtp",)
@@ -144,7 +144,7 @@ class Wrapper(Program):
     def quant_quality(self, quant: Quant, name: str, sibling: Model | None = None) -> Quality | None:
         return LLAMA_CPP.quant_quality(quant, name, sibling)
 
-    def most_users(self, problem: Problem, plan: Plan, cancel: Cancel = NEVER) -> int | None:
+    def most_users(self, problem: Problem, plan: Plan, cancel: Cancel = NEVER) -> Crowd | None:
         from gguf_planner.runtimes.wrapper.advice import most_users
 
         return most_users(self, problem, plan, cancel)

@@ -5,9 +5,10 @@ from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from gguf_planner.core.quality import CREDIT
-from gguf_planner.core.units import format_size
+from gguf_planner.core.units import format_rate, format_size
 from gguf_planner.planner.plan.case import Answer
 from gguf_planner.planner.plan.subject import Subject
+from gguf_planner.runtimes.plan import Crowd
 from gguf_planner.runtimes.verdict import Verdict
 from gguf_planner.ui import theme, words
 from gguf_planner.ui.context import Context
@@ -44,9 +45,7 @@ class Headline(QWidget):
         self.sentence.setText(as_title(verdict.sentence))
         is_advised = state.advice.answer is not None and state.advice.answer.mode == state.mode
         self.detail.setText(
-            words.dotted(
-                self._context_of(answer, state.advice.most_users if is_advised else None), self._spare(verdict)
-            )
+            words.dotted(self._context_of(answer, state.advice.crowd if is_advised else None), self._spare(verdict))
         )
         self.speeds.show_answer(answer, verdict, can_name=bool(state.options.gpus))
         self._size_sentence()
@@ -63,12 +62,13 @@ class Headline(QWidget):
         is_short = QFontMetrics(large).horizontalAdvance(self.sentence.text()) < room
         self.sentence.setFont(large if is_short else theme.font(_LONG, bold=True))
 
-    def _context_of(self, answer: Answer, most_users: int | None) -> str:
+    def _context_of(self, answer: Answer, crowd: Crowd | None) -> str:
         """With several users, the verdict itself gives each one's share."""
-        if most_users and answer.verdict.fits and most_users < (answer.case.request.users or 1):
-            return self.tr("Caches stay on the GPU for up to {count} users").format(count=most_users)
-        if most_users:
-            return self.tr("Room for up to {count} users").format(count=most_users)
+        if crowd and crowd.users:
+            room = self.tr("GPU room for {count} users") if crowd.on_gpus else self.tr("RAM for {count} users")
+            each = self.tr("{room}, ≈ {rate} tokens/s each")
+            room = room.format(count=crowd.users)
+            return each.format(room=room, rate=format_rate(crowd.generate)) if crowd.generate else room
         context = answer.estimate.context
         return self.tr("{count} tokens of context").format(count=f"{context:,}") if context else ""
 

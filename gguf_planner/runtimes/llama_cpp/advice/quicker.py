@@ -3,7 +3,7 @@
 from itertools import islice
 
 from gguf_planner.core.cancel import Cancel
-from gguf_planner.core.message import Message
+from gguf_planner.core.message import Message, joined
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.advice import levers
@@ -14,13 +14,40 @@ from gguf_planner.runtimes.llama_cpp.quality.planned import planned_quality
 from gguf_planner.runtimes.plan import Plan, Trade
 from gguf_planner.runtimes.verdict import describe_placement
 
+_BATCHES = (args.UBATCH, args.BATCH)
+
 
 def other_placement(problem: Problem, plan: Plan, cancel: Cancel) -> Trade | None:
-    best = attempt(problem.with_flags(problem.flags.without(*PLACING)), cancel)
-    now = outcome_of(problem, plan, None)
-    if not best or now.turn <= MUCH_SLOWER * best.turn:
+    unplaced = problem.with_flags(problem.flags.without(*PLACING))
+    now, best = outcome_of(problem, plan, None), attempt(unplaced, cancel)
+    if best is None:
         return None
-    return best.as_trade("placement", _slower(problem, now, best))
+    if freed := _with_any_batch(unplaced, min(now.turn, best.turn), cancel):
+        typed = render(problem.flags.only(*PLACING, *_BATCHES), problem.build)
+        return freed.as_trade(
+            "unblock", joined((_slower(problem, now, freed), Message("That is without {flags}.", flags=typed)))
+        )
+    if now.turn <= MUCH_SLOWER * best.turn:
+        return None
+    sentence, has_fewer = _slower(problem, now, best), _layers(best.plan) < _layers(plan)
+    if unplaced.flags == problem.flags and has_fewer and now.speed:
+        sentence = Message(  # `--context max` keeps every layer's cache there, whatever that costs
+            "With fewer layers on the GPU a turn is {factor:.1f} times as quick, at no cost in quality.",
+            factor=now.turn / best.turn,
+        )
+    return best.as_trade("placement", sentence)
+
+
+def _layers(plan: Plan) -> int:
+    return plan.estimate.gpu_layers or 0
+
+
+def _with_any_batch(problem: Problem, to_beat: float, cancel: Cancel) -> Outcome | None:
+    """Where a typed micro-batch costs much. One for embeddings sets the longest input, so it stays."""
+    if not (problem.flags.only(*_BATCHES).entries and problem.purpose.turn.generated):
+        return None
+    freed = attempt(problem.with_flags(problem.flags.without(*_BATCHES)), cancel)
+    return freed if freed and to_beat > MUCH_SLOWER * freed.turn else None
 
 
 def attention_on_gpus(problem: Problem, cancel: Cancel) -> Trade | None:

@@ -20,8 +20,10 @@ from gguf_planner.runtimes.llama_cpp.advice.levers import Lever
 from gguf_planner.runtimes.llama_cpp.advice.outcome import Outcome, attempt, outcome_of
 from gguf_planner.runtimes.llama_cpp.advice.upward import upward
 from gguf_planner.runtimes.llama_cpp.advice.wired_limit import wired_limit_trade
+from gguf_planner.runtimes.llama_cpp.args.translate import render
 from gguf_planner.runtimes.llama_cpp.context.slot_length import slot_length
-from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import Solver
+from gguf_planner.runtimes.llama_cpp.fit.blockers import PLACING
+from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import Solver, quickest
 from gguf_planner.runtimes.llama_cpp.fit.wishes import as_planned
 from gguf_planner.runtimes.llama_cpp.quality.planned import planned_quality
 from gguf_planner.runtimes.llama_cpp.speed.predict import context_of_each
@@ -63,16 +65,30 @@ def trades(problem: Problem, plan: Plan, quants: Sequence[Quant] = (), cancel: C
     best = solver.quickest(problem, cancel)
     now = outcome_of(problem, best, planned_quality(problem, best.flags))
     for_nothing = outcome_of(problem, free.plan, None).turn if free else math.inf
+    is_misplaced = free is not None and free.kind == "placement" and bool(problem.flags.only(*PLACING).entries)
     found = [
         free,
         None if now.is_whole else _wired_limit(problem, now, cancel),
         *_Market(solver, now, for_nothing, cancel).trades(quants),
-        *upward(solver, now, quants, cancel),
+        *(() if is_misplaced else upward(solver, now, quants, cancel)),  # nothing is spare until that is mended
     ]
+    if not (any(found) or best.verdict.comfortable):
+        return _without_placement(problem, quants, cancel)
     first_of_each: dict[object, Trade] = {}
     for trade in filter(None, found):
         first_of_each.setdefault((frozenset(trade.flags.entries), trade.quant, trade.command), trade)
     return tuple(first_of_each.values())
+
+
+def _without_placement(problem: Problem, quants: Sequence[Quant], cancel: Cancel) -> tuple[Trade, ...]:
+    """Where the model fits neither with the typed placement nor without, and that keeps every trade from fitting."""
+    if not (typed := problem.flags.only(*PLACING)).entries:
+        return ()
+    unplaced, offered = problem.with_flags(problem.flags.without(*PLACING)), []
+    said = Message("That is without {flags}.", flags=render(typed, problem.build))
+    with suppress(UsageError):
+        offered = [*trades(unplaced, quickest(unplaced, cancel), quants, cancel)]
+    return tuple(replace(trade, sentence=joined((trade.sentence, said))) for trade in offered)
 
 
 def _wired_limit(problem: Problem, now: Outcome, cancel: Cancel) -> Trade | None:
@@ -192,7 +208,7 @@ class _Market:
         is_sure = is_read and plan.estimate.confidence != "rough" and bool(plan.verdict.fits)
         fits = _SENTENCES[outcome.is_whole, is_sure](change=change, where=describe_placement(plan.estimate))
         if not (self._fits and now.speed and outcome.speed):
-            return fits
+            return joined((fits, Message("It is tight."))) if plan.verdict.tight else fits
         factor = now.turn / outcome.turn
         if outcome.is_whole and not now.is_whole:
             return joined((fits, Message("A turn is {factor:.1f} times as quick.", factor=factor)))

@@ -60,7 +60,7 @@ def _wider_cache(problem: Problem, now: Outcome, cancel: Cancel) -> Trade | None
     found = [(lever, outcome) for lever in wider if (outcome := attempt(lever.applied(problem), cancel))]
     as_quick = [pair for pair in found if pair[1].turn <= _BARELY_SLOWER**2 * now.turn]
     for lever, outcome in as_quick[:1] or (found[-1:] if own.warning else []):
-        sentence: str = Message("With {change} the answers are better.", change=lever.change)
+        sentence: str = Message("With {change} the quality is better.", change=lever.change)
         if own.warning:
             sentence = Message("This cache type harms this model. Use {change}.", change=lever.change)
         return outcome.as_trade(lever.kind, sentence, upward=True)

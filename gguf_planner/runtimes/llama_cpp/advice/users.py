@@ -1,7 +1,9 @@
 """The most users that fit."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 from gguf_planner.core.cancel import Cancel
 from gguf_planner.core.errors import UsageError
@@ -11,11 +13,11 @@ from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.fit.placement.placing import best_plan, cached_plan
 from gguf_planner.runtimes.llama_cpp.fit.wishes import wished, with_context
-from gguf_planner.runtimes.llama_cpp.speed.predict import context_of_each
-from gguf_planner.runtimes.plan import Plan
+from gguf_planner.runtimes.llama_cpp.speed.predict import context_of_each, speed_of
+from gguf_planner.runtimes.plan import Crowd, Plan
 
 
-def most_users(problem: Problem, plan: Plan, cancel: Cancel) -> int | None:
+def most_users(problem: Problem, plan: Plan, cancel: Cancel) -> Crowd | None:
     """Each with the plan's context. As for `--context max`, the cache must stay on the GPUs, if one user's does."""
     each = context_of_each(problem, plan)
     if not each:
@@ -26,13 +28,26 @@ def most_users(problem: Problem, plan: Plan, cancel: Cancel) -> int | None:
 
     stays = cached_plan(serving(1), cancel) is not None
 
-    def fails(users: int) -> bool:
+    def planned(users: int) -> Plan | None:
         with suppress(UsageError):
             found = cached_plan(serving(users), cancel) if stays else best_plan(serving(users), "most", cancel)
-            return not (found and found.verdict.comfortable)
-        return True
+            return found if found and found.verdict.comfortable else None
+        return None
 
-    too_many = next((count for count in (1 << power for power in range(MOST_USERS.bit_length())) if fails(count)), None)
-    if too_many is None:
-        return MOST_USERS
-    return too_many // 2 + bisect_left(range(too_many // 2 + 1, too_many), True, key=fails)
+    if (most := most_planned(planned)) is None:
+        return Crowd(users=0, on_gpus=False)
+    users, fullest = most
+    speed = speed_of(serving(users), fullest)
+    return Crowd(
+        users=users, on_gpus=stays and fullest.verdict.placement != "cpu", generate=speed.generate if speed else None
+    )
+
+
+def most_planned(planned: Callable[[int], Plan | None]) -> tuple[int, Plan] | None:
+    """The most users that have a plan, and that plan. It doubles first, since many slots make a large graph."""
+    planned = cache(planned)
+    doubling = (1 << power for power in range(MOST_USERS.bit_length()))
+    too_many = next((users for users in doubling if not planned(users)), MOST_USERS * 2)
+    between = range(too_many // 2 + 1, min(too_many, MOST_USERS))
+    most = too_many // 2 + bisect_left(between, True, key=lambda users: not planned(users))
+    return (most, plan) if most and (plan := planned(most)) else None

@@ -6,7 +6,7 @@ from gguf_planner.core.frozen import replace
 from gguf_planner.core.message import Message
 from gguf_planner.runtimes.base import ContextWish, Problem
 from gguf_planner.runtimes.llama_cpp import args
-from gguf_planner.runtimes.llama_cpp.fit.blockers import blocker_of, keeps_from_paging
+from gguf_planner.runtimes.llama_cpp.fit.blockers import adds_to_paging, blocker_of, keeps_from_paging
 from gguf_planner.runtimes.llama_cpp.fit.explicit import gpus_in_use
 from gguf_planner.runtimes.llama_cpp.fit.longest import longest_cached
 from gguf_planner.runtimes.llama_cpp.fit.placement.spelling import NO_PIPELINE
@@ -49,6 +49,8 @@ def _explained(problem: Problem, plan: Plan, cancel: Cancel) -> Plan:
     in_the_way = [Message("{flags} is in the way: without it the model fits.", flags=blocker.text)] if blocker else []
     if not blocker and plan.verdict.runs is False and (text := keeps_from_paging(problem, cancel)):
         in_the_way = [Message("{flags} is in the way: without it the model runs, slowly, from disk.", flags=text)]
+    elif not blocker and plan.verdict.paged and (text := adds_to_paging(problem, plan, cancel)):
+        in_the_way = [Message("{flags} is in the way: without it less is read from disk.", flags=text)]
     return replace(plan, notes=(*in_the_way, *_notes(problem, plan)))
 
 
@@ -57,7 +59,7 @@ def _notes(problem: Problem, plan: Plan) -> list[str]:
     idle = [gpu for gpu in gpus_in_use(problem.flags, machine) if not plan.estimate.devices[gpu].weights]
     notes: list[str] = [
         Message(
-            "{gpu} ({device}) holds no layers: the model runs as fast without it.",
+            "{gpu} ({device}) holds no layers: a whole turn is as quick without it.",
             gpu=machine.gpus[gpu].name,
             device=machine.device_names[gpu],
         )

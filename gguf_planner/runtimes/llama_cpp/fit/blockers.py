@@ -51,6 +51,16 @@ def keeps_from_paging(problem: Problem, cancel: Cancel) -> str | None:
     return None
 
 
+def adds_to_paging(problem: Problem, plan: Plan, cancel: Cancel) -> str | None:
+    """A typed placement, if a model that pages either way would be much quicker without it."""
+    if (typed := problem.flags.only(*PLACING)).entries:
+        with suppress(UsageError):
+            other = quickest(problem.with_flags(problem.flags.without(*PLACING)), cancel)
+            if turn_of(problem, plan) > MUCH_SLOWER * turn_of(problem, other):
+                return render(typed, problem.build)
+    return None
+
+
 def _without(problem: Problem, dropped: Flags, cancel: Cancel) -> Plan | None:
     with suppress(UsageError):
         plan = quickest(problem.with_flags(problem.flags.without(*dropped)), cancel)

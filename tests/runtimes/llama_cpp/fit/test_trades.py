@@ -145,7 +145,7 @@ def test_two_changes_are_offered_together_where_that_beats_each():
 
 
 def test_a_cache_is_never_offered_where_llama_cpp_refuses_it():
-    found = downward(problem(DENSE, machine(24), "-c 16384 -fa off -ub 512"))
+    found = downward(problem(DENSE, machine(24), "-c 20480 -fa off"))
     assert "cache" not in found
     assert found["attention"].flags[args.FLASH_ATTENTION] == "on"
 
@@ -273,3 +273,36 @@ def test_a_file_that_never_loads_is_not_tuned(monkeypatch):
     monkeypatch.setattr(engine, "estimate", lambda *parts: measured.append(parts[1]) or estimate(*parts))
     assert fit(asked).estimate.refusal
     assert not any(args.UBATCH in flags or args.PARALLEL in flags for flags in measured)
+
+
+def test_nothing_is_offered_upward_from_a_typed_placement_that_is_slow():
+    assert [trade.kind for trade in offered(problem(MIXTURE, machine(24), "-ngl 20"), others=True)] == ["placement"]
+
+
+def test_a_typed_micro_batch_that_costs_much_is_said_unasked():
+    asked = problem(MIXTURE, machine(12), "-c 65536 -ngl 99 --cpu-moe -ub 512", purpose=AGENT)
+    said = asked.runtime.correction(asked, asked.plan(asked.flags))
+    assert said.is_free and said.flags[args.UBATCH] > 512
+    assert said.sentence.endswith("That is without -ngl 99 --cpu-moe -ub 512.")
+
+
+def test_a_typed_placement_that_adds_to_paging_is_named_and_hides_no_trade():
+    asked = problem(MIXTURE, machine(8, ram=8), "--cpu-moe")
+    assert (plan := fit(asked)).verdict.paged
+    assert plan.notes[0] == "--cpu-moe is in the way: without it less is read from disk."
+    found = offered(asked, others=True)
+    assert found and all(each.plan.verdict.fits and each.sentence.endswith("without --cpu-moe.") for each in found)
+
+
+def test_the_longest_context_does_not_call_its_own_flags_second_best():
+    asked = problem("glm-4.5-air-q4_k_m", machine(23.5, ram=64), purpose=AGENT)
+    assert trades(asked, fit(asked, "max"))[0].sentence.startswith("With fewer layers on the GPU")
+
+
+def test_the_verdict_tells_of_weights_that_left_the_layers_on_the_gpu():
+    asked = problem(DENSE, machine(24), "-ngl 50 --n-cpu-ffn 64")
+    sentence = asked.plan(asked.flags).verdict.sentence
+    tensors = standins.model(DENSE).tensors
+    moved = sum(tensors[f"blk.{n}.ffn_{part}.weight"].bytes for n in range(15, 64) for part in ("up", "gate", "down"))
+    in_ram = f"{moved / GIB:.1f} GiB of their feed-forward weights in RAM"
+    assert sentence == f"Fits with 50 of 65 layers on the GPU, and {in_ram}."
