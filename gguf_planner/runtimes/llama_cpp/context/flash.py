@@ -1,6 +1,8 @@
 """src/llama-context.cpp - Whether `-fa auto` and row lists come out on: llama.cpp checks that a small graph's attention
 stays on its layer."""
 
+from functools import lru_cache
+
 from gguf_planner.core.machine import Backend, Machine
 from gguf_planner.core.tensor_types import TensorType
 from gguf_planner.core.usage import FlashFallback
@@ -64,6 +66,13 @@ def strays(
             if build < builds.SINKS_PLACE_NOTHING and any(role == "attn_sinks" for role, _ in moves):
                 return True
     return False
+
+
+@lru_cache(maxsize=16)
+def straying_cuts(hparams: HParams) -> frozenset[int]:
+    """The layers that make the trial stray if they are the first on a GPU: they part an attention from that load."""
+    loaders = {index: _next_to_load_state(hparams, index) or index for index in hparams.attending}
+    return frozenset(cut for index, loader in loaders.items() for cut in range(index + 1, loader + 1))
 
 
 def keeps_rows(hparams: HParams, placement: Placement, cparams: CParams, machine: Machine, *, op_offload: bool) -> bool:

@@ -67,7 +67,7 @@ def resolve(hparams: HParams, placement: Placement, flags: Flags, machine: Machi
     last = placement.layers[hparams.attending[-1] if hparams.attending else len(hparams.layers) - 1]
     backend = "cpu" if last == placement.host else backend_of(machine, placement.gpus[last])
     kv_offload, op_offload = flags.get(args.KV_OFFLOAD, True), flags.get(args.OP_OFFLOAD, True)
-    choice = _flash_choice(hparams, flags, build, value_type)
+    choice = flash_choice(hparams, flags, build)
     offloads = op_offload and any(machine.gpus[index].kind == "gpu" for index in placement.gpus)
     flash_attention = choice == "on" or (
         choice == "auto"
@@ -134,7 +134,9 @@ def _batches(hparams: HParams, flags: Flags, context: int, *, embeddings: bool) 
     return batch, min(batch, ubatch)
 
 
-def _flash_choice(hparams: HParams, flags: Flags, build: int, values: TensorType) -> str:
+def flash_choice(hparams: HParams, flags: Flags, build: int) -> str:
+    """`on`, `off`, or `auto` where a trial is left to decide."""
+    values = TENSOR_TYPES_BY_NAME[flags.get(args.CACHE_TYPE_V, "f16").upper()]
     choice = flags.get(args.FLASH_ATTENTION, "auto") if hparams.row.flash_attention else "off"
     if flags[args.SPLIT_MODE] == "tensor":
         if choice == "off":

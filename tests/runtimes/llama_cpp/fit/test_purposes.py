@@ -12,6 +12,7 @@ from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.args.meaning import load_mode
 from gguf_planner.runtimes.llama_cpp.args.translate import render
 from gguf_planner.runtimes.llama_cpp.fit.best import fit
+from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import shunned_starts
 from tools.benchmark import exhaustive
 
 HYBRID = "qwen3.5-35b-a3b-q4_k_m"
@@ -35,6 +36,8 @@ def test_no_other_flags_are_over_three_percent_quicker(case):
     [
         ("granite-3.1-3b-a800m-q8_0", 5.3, "cuda", "chat", "", 65536),  # whole layers go, and their caches with them
         ("deepseek-coder-v2-lite-legacy-q8_0", 13.6, "cuda", "documents", "-ctk q8_0 -ctv q8_0", 8192),
+        ("plamo-2-8b-q4_k_m", 5.5, "cuda", "chat", "", 131072),  # every other cut turns flash attention off
+        ("jamba-mini-1.7-q4_k_m", 7.7, "cuda", "documents", "-np 4", 131072),  # as would its sample's
         ("flint-q4_k_m", 14.64, "cuda", "agent", "", 65536),  # one slot makes room for a larger micro-batch
         ("inkling-2-small-q4_k_m", 242, "vulkan", "chat", "", 8192),  # its largest experts are in RAM already
         ("minicpm3-4b-q4_k_m", 3, "cuda", "documents", "", 32768),  # no scores, with only the output on the GPU
@@ -154,3 +157,14 @@ def test_a_senseless_purpose_or_number_of_users_is_refused(asked):
 
 def test_a_turn_shrinks_to_a_short_context():
     assert Turn(8000, 32000, 500).within(8100) == Turn(1600, 6400, 100)
+
+
+@pytest.mark.parametrize("build", [7400, 12651])
+@pytest.mark.parametrize(
+    "name", ["jamba-mini-1.7-q4_k_m", "nemotron-nano-9b-v2-q4_k_m", "granite-4.0-h-tiny-q8_0", HYBRID]
+)
+def test_the_cuts_that_are_shunned_are_those_that_turn_flash_attention_off(name, build):
+    asked = problem(name, machine(48), build=build)
+    places = len(asked.outline(asked.flags).layers)
+    cuts = {start: asked.outline(asked.flags.set(args.GPU_LAYERS, places - start)) for start in range(1, places - 1)}
+    assert shunned_starts(asked) == {start for start, cut in cuts.items() if cut.flash_fallback == "off"}

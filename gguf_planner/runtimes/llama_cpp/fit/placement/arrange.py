@@ -58,15 +58,15 @@ class Dealer:
             self._room_from.insert(0, self._room_from[0] + max(0, slot.room))
         self._dealt: dict[tuple[int, int], tuple[float, tuple[int, ...]]] = {}
 
-    def quickest(self, starts: range) -> tuple[float, Layout] | None:
-        """`starts` are the choices for the first place on a GPU."""
+    def quickest(self, starts: Sequence[int]) -> tuple[float, Layout] | None:
+        """`starts` are the choices for the first place on a GPU, rising."""
         least, bounds = math.inf, None
         fixed, slots = self._ledger.fixed, self._slots
         # No whole layer leaves the GPUs while an expert could instead, or while one near and quick GPU could hold it.
         is_greedy = self._ledger.pieces.sums[-1] or (
             len(slots) == 1 and slots[0].seconds_per_byte < self._ram and slots[0].visit_seconds < 1e-3
         )
-        for start in range(bisect_left(fixed, fixed[-1] - self._room_from[0], starts.start), starts.stop):
+        for start in starts[bisect_left(starts, bisect_left(fixed, fixed[-1] - self._room_from[0])) :]:
             on_cpu = self._cpu_seconds(start)
             if on_cpu >= least:
                 break

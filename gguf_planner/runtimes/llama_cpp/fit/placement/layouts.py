@@ -1,17 +1,21 @@
 """Layouts for given reserves, by arithmetic, within what was typed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Literal
 
 from gguf_planner.core.usage import Estimate
+from gguf_planner.ggml import builds
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.args.meaning import overrides
+from gguf_planner.runtimes.llama_cpp.context.flash import straying_cuts
+from gguf_planner.runtimes.llama_cpp.context.resolve import flash_choice
 from gguf_planner.runtimes.llama_cpp.fit.explicit import gpus_in_use, listed_gpus, types_layers, types_split
 from gguf_planner.runtimes.llama_cpp.fit.placement.arrange import Dealer, Layout, Slot
 from gguf_planner.runtimes.llama_cpp.fit.placement.layer_sums import LayerSums, sums_of
 from gguf_planner.runtimes.llama_cpp.fit.placement.pace import Paces
+from gguf_planner.runtimes.llama_cpp.loader.inventory import inventory_of
 from gguf_planner.runtimes.verdict import gpu_capacity
 
 Aim = Literal["fastest", "most", "cached", "whole"]
@@ -31,6 +35,15 @@ def ledger_of(problem: Problem, outline: Estimate, aim: Aim, style: Style) -> La
     return sums_of(problem.model_set.model, outline, overrides(flags), experts=experts, feed_forward=feed_forward)
 
 
+def shunned_starts(problem: Problem) -> frozenset[int]:
+    """First places on a GPU with which `-fa auto` would come out off, and the buffers take gigabytes more."""
+    hparams = inventory_of(problem.model_set.model).hparams
+    if flash_choice(hparams, problem.flags, problem.build) != "auto":
+        return frozenset()
+    shift = problem.build < builds.OUTPUT_LAYER_FIRST  # the same -ngl takes one block more
+    return frozenset(cut + shift for cut in straying_cuts(hparams))
+
+
 class Leeway:
     """What the flags leave to the search. It is the same for every quant."""
 
@@ -46,13 +59,15 @@ class Leeway:
             gpu: (machine.gpus[gpu].total or _UNLIMITED if capacity is None else capacity) - margin
             for gpu, capacity in self.capacities.items()
         }
+        self._shunned = shunned_starts(problem)
         self._known_bounds: dict[int, tuple[int, ...]] = {}
 
-    def starts(self, places: int) -> range:
+    def starts(self, places: int) -> Sequence[int]:
+        """Rising."""
         if self.layers == args.AUTO_LAYERS and self.aim in ("fastest", "most"):
-            return range(places + 1)
-        start = max(0, places - self.layers) if self.layers >= 0 else 0
-        return range(start, start + 1)
+            starts = range(places + 1)
+            return [start for start in starts if start not in self._shunned] if self._shunned else starts
+        return [max(0, places - self.layers) if self.layers >= 0 else 0]
 
     def bounds(self, start: int, places: int) -> tuple[int, ...]:
         """Where llama.cpp cuts the places from `start` under the typed -ts."""

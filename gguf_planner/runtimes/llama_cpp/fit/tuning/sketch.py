@@ -1,7 +1,7 @@
 """Buffers without a graph for each placement: the engine measures one sample of each kind, on the model's twin.
 
-A search decides from these, and the engine then measures its choice: a sample may be gigabytes out, where a placement
-turns flash attention off or layers share a cache or their weights. Only a grid's `~` rows rest on samples alone.
+A search decides from these, and the engine then measures its choice: a sample may be gigabytes out, where layers share a
+cache or their weights. Only a grid's `~` rows rest on samples alone.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,6 +21,7 @@ from gguf_planner.runtimes.llama_cpp.context.aborts import may_abort_unseen
 from gguf_planner.runtimes.llama_cpp.context.resolve import DEFAULT_UBATCH
 from gguf_planner.runtimes.llama_cpp.fit.explicit import gpus_in_use
 from gguf_planner.runtimes.llama_cpp.fit.placement.layer_sums import Caches
+from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import shunned_starts
 from gguf_planner.runtimes.llama_cpp.fit.placement.spelling import NO_PIPELINE, keep_in_ram
 from gguf_planner.runtimes.llama_cpp.fit.tuning.twin import twin_of
 from gguf_planner.runtimes.llama_cpp.speed.layer_reads import reads_of
@@ -221,7 +222,10 @@ def sample_flags(problem: Problem, settings: Flags, kind: Kind, alike: int) -> F
     blocks, half, has_experts = reads.blocks, len(reads.blocks) // 2, reads.has_experts
     flags = settings.set(args.TENSOR_SPLIT, (1.0,) * len(gpus)) if gpus[1:] else settings
     on_gpus = {"cpu": 0, "first layers": len(blocks) - alike, "layers": max(half, len(gpus))}
-    flags = flags.set(args.GPU_LAYERS, on_gpus.get(kind, args.ALL_LAYERS))
+    count, shunned = on_gpus.get(kind, args.ALL_LAYERS), shunned_starts(problem.with_flags(settings))
+    while count > 0 and len(blocks) - count in shunned:
+        count += 1
+    flags = flags.set(args.GPU_LAYERS, count)
     if kind == "one copy":
         return keep_in_ram(flags, NO_PIPELINE)
     if kind == "pieces" and gpus[1:]:  # each GPU holds some, and sends for some
