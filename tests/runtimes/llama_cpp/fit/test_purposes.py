@@ -36,8 +36,8 @@ def test_no_other_flags_are_over_three_percent_quicker(case):
     [
         ("granite-3.1-3b-a800m-q8_0", 5.3, "cuda", "chat", "", 65536),  # whole layers go, and their caches with them
         ("deepseek-coder-v2-lite-legacy-q8_0", 13.6, "cuda", "documents", "-ctk q8_0 -ctv q8_0", 8192),
-        ("plamo-2-8b-q4_k_m", 5.5, "cuda", "chat", "", 131072),  # every other cut turns flash attention off
-        ("jamba-mini-1.7-q4_k_m", 7.7, "cuda", "documents", "-np 4", 131072),  # as would its sample's
+        ("plamo-2-8b-q4_k_m", 4, "cuda", "chat", "", 131072),  # every other cut turns flash attention off
+        ("jamba-mini-1.7-q4_k_m", 5.5, "cuda", "documents", "", 131072),  # as would its sample's
         ("flint-q4_k_m", 14.64, "cuda", "agent", "", 65536),  # one slot makes room for a larger micro-batch
         ("inkling-2-small-q4_k_m", 242, "vulkan", "chat", "", 8192),  # its largest experts are in RAM already
         ("minicpm3-4b-q4_k_m", 3, "cuda", "documents", "", 32768),  # no scores, with only the output on the GPU
