@@ -84,6 +84,20 @@ def test_flags_written_for_one_purpose_do_not_stay_for_the_next(launch, small_mo
     assert wish(shown, "chat").state.flags_text == "--jinja"
 
 
+def test_a_typed_flag_that_a_trade_changed_is_the_planners_from_then_on(launch, small_model):
+    shown = wish(launch(small_model, "--jinja -ngl 5 -ub 16"), "agent")
+    shown.plan.result.headline.trade.apply.click()
+    assert "-ngl 37" in shown.settle().state.flags_text
+    assert wish(shown, "chat").state.flags_text == "--jinja"
+
+
+def test_a_context_that_was_written_for_one_purpose_does_not_stay_for_the_next(launch, small_model):
+    shown = launch(small_model, "--runtime lm-studio")
+    shown.click("Find best flags")
+    assert shown.settle().state.answer.estimate.context == 8192
+    assert wish(shown, "agent").state.answer.estimate.context == 40960
+
+
 def test_a_context_that_is_chosen_is_each_users(launch, small_model):
     shown = wish(launch(small_model), "chat", users=4)
     chooser = shown.plan.controls.choosers[0]

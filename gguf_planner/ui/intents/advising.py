@@ -52,7 +52,7 @@ class Advising(Intents):
             QGuiApplication.clipboard().setText(trade.command)
             self.announce(self.tr("The command is copied. Run it in Terminal."))
         elif planned is None or trade.quant is None:
-            self._flags.apply(trade.flags, replacing=trade.is_free)
+            self._flags.apply(trade.flags)
         else:
             self._source.choose(
                 select(planned.case.subject.listing, trade.quant), lambda: self._flags.apply(trade.flags)

@@ -55,7 +55,7 @@ class Diagnosing(Intents):
         self.dismiss()
         self.window.plan_wanted.emit()
         if diagnosis.answer and diagnosis.answer.case.subject is self.state.subject:
-            self._flags.apply(diagnosis.answer.flags, replacing=True)
+            self._flags.apply(diagnosis.answer.flags)
         elif diagnosis.command and (diagnosis.answer or diagnosis.is_on_the_web):
             self._search.submit(diagnosis.command)
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
@@ -11,10 +12,12 @@ from gguf_planner.flags.flags import Flags
 from gguf_planner.flags.parse import LONGEST_TEXT
 from gguf_planner.runtimes import flag_text
 from gguf_planner.runtimes.llama_cpp import args
+from gguf_planner.runtimes.llama_cpp.args.meaning import unbounded
 from gguf_planner.ui.intents.intent import Intents, Services
 
 PAUSE_MILLISECONDS = 150
 _LONGEST_READ_AT_ONCE = 5000
+_TUNING = (args.UBATCH, args.BATCH, args.PARALLEL, args.LOAD_MODE, args.MMAP, args.EMBEDDINGS, args.FIT_TARGET)
 _parsed = lru_cache(maxsize=1, typed=True)(flag_text.parse_command)
 
 
@@ -93,23 +96,21 @@ class Editing(Intents):
             text = flag_text.edit(text, flag, value)
         self.replace(text)
 
-    def apply(self, flags: Flags, *, replacing: bool = False) -> None:
+    def apply(self, flags: Flags, *, for_purpose: bool = False) -> None:
         """Edit the text until it says a plan's `flags`, and remember which of them the planner chose.
 
-        `replacing` tells that the plan was made without the user's own placement.
+        `for_purpose` tells that the plan's context is the purpose's, and no choice of the user's.
         """
         own, shown = self.state.own_flags, self.state.answer
         if shown:
             case = shown.case
             flags = case.runtime.without_implied(case.problem.with_flags(own), flags)
-        if args.CONTEXT not in own and shown and flags[args.CONTEXT] == shown.estimate.context:
+        keeps_context = shown is not None and flags[args.CONTEXT] == shown.estimate.context
+        if keeps_context and args.CONTEXT not in self.state.parsed.flags:
             flags = flags.without(args.CONTEXT)  # the default needs no writing, and may not suit the next model
-        # Each plan bounds these anew, for the RAM that is free then.
-        flags = flags.without(*(flag for flag in (args.CACHE_RAM, args.CHECKPOINTS) if flag not in own))
-        placement = flags.with_role("placement").without(*(() if replacing else own))
-        tuning = flags.only(args.UBATCH, args.BATCH, args.PARALLEL, args.LOAD_MODE, args.MMAP, args.EMBEDDINGS)
-        tuning = Flags(tuning.entries + flags.only(args.FIT_TARGET).entries)
-        chosen = Flags(placement.entries + tuning.without(*own, *placement).entries)
+        flags = unbounded(flags, own)
+        tuned = (*flags.with_role("placement"), *_TUNING, *[args.CONTEXT] * (for_purpose or keeps_context))
+        chosen = flags.only(*tuned).without(*(flag for flag in own if _is_kept(flag, own, flags)))
         self.update(placed=chosen, chosen_mode=None)
         self.replace(flag_text.apply(self.state.flags_text, flags))
 
@@ -133,6 +134,13 @@ class Editing(Intents):
         parsed = _parsed(state.flags_text, state.build)
         moved = parsed.flags.with_role("placement") != state.parsed.flags.with_role("placement")
         self.update(parsed=parsed, parsed_text=state.flags_text, chosen_mode=None if moved else state.chosen_mode)
+
+
+def _is_kept(flag: Flag[Any], typed: Flags, planned: Flags) -> bool:
+    """A plan adds its own patterns to a typed -ot, which is the user's all the same."""
+    if flag is args.OVERRIDE_TENSOR:
+        return set(chain(*typed.all(flag))) <= set(chain(*planned.all(flag)))
+    return typed.all(flag) == planned.all(flag)
 
 
 def is_one_keystroke(before: str, after: str) -> bool:

@@ -44,7 +44,7 @@ class Planning(Intents):
         def found(outcome: tuple[Answer, bool]) -> None:
             best, is_written = outcome
             if is_written:  # otherwise its note names the flag that is in the way, and the best trade drops it
-                self._flags.apply(best.flags)
+                self._flags.apply(best.flags, for_purpose=context is None)
             unchanged = self.state.flags_text == state.flags_text
             already = self.tr("These flags are already the best.") if is_written else best.verdict.sentence
             self.update(fitting=False, notice=joined(best.notes or [already] * unchanged))

@@ -9,11 +9,21 @@ EXPERTS = r"\.ffn_(up|down|gate|gate_up)_(ch|)exps"
 FEED_FORWARD = r"\.ffn_(up|down|gate)\."
 OVERRIDING = (args.OVERRIDE_TENSOR, args.CPU_MOE, args.N_CPU_MOE, args.N_CPU_FFN)
 LOADING = (args.LOAD_MODE, args.MMAP, args.MLOCK, args.DIRECT_IO)
+RAM_LIMITS = (args.CACHE_RAM, args.CHECKPOINTS)
 COMPANIONS = (
     args.MMPROJ, args.MMPROJ_URL, args.MMPROJ_DEVICE, args.SPEC_TYPE, args.DRAFT_MODEL, args.DRAFT_HF_REPO,
     args.DRAFT_DEVICES, args.DRAFT_OVERRIDE_TENSOR, args.LORA, args.LORA_SCALED, args.CONTROL_VECTOR,
     args.CONTROL_VECTOR_SCALED,
 )  # fmt: skip
+
+
+class Deferred(int):
+    """A limit on saved prompts that stands in until the RAM is shared out, and so says nothing of speed."""
+
+
+def unbounded(planned: Flags, typed: Flags) -> Flags:
+    """Without the limits that a plan wrote for the RAM of its day, which another plan would take for typed."""
+    return planned.without(*(limit for limit in RAM_LIMITS if limit not in typed))
 
 
 def measurable(flags: Flags) -> Flags:
