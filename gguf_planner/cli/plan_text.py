@@ -140,7 +140,11 @@ def _speed(result: "Result") -> Iterator[str]:
 
 def _users(result: "Result") -> Iterator[str]:
     if result.most_users is not None and result.context_per_user:
-        who = "whose caches all stay on the GPU" if result.most_users_on_gpus else "that the RAM has room for"
+        who = (
+            "whose caches all stay on the GPU"
+            if result.most_users_on_gpus
+            else "that fit, their caches partly or wholly in RAM"
+        )
         each = f", each at about {_round(rate)} tokens/s" if (rate := result.most_users_generate) else ""
         yield f"Users {who}, with {result.context_per_user:,} tokens each: at most {result.most_users}{each}."
 

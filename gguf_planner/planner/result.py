@@ -175,7 +175,7 @@ class Result:
     """How many would fit with this context each, where several were asked for."""
     quality: QualityResult = QualityResult()
     most_users_on_gpus: bool | None = None
-    """Their caches all stay on the GPUs. False where the RAM is the limit."""
+    """Their caches all stay on the GPUs. False where not even one user's does."""
     most_users_generate: float | None = None
     """Tokens a second for each of that many."""
 

@@ -60,7 +60,7 @@ class Crowd:
 
     users: int
     on_gpus: bool
-    """All their caches stay there. False where not even one user's does, so that the RAM is the limit."""
+    """All their caches stay there. False where not even one user's does."""
     generate: float | None = None
     """Tokens a second for each, when all write at once."""
 

@@ -1607,8 +1607,8 @@
         <translation>GPU 可容纳 {count} 个用户</translation>
     </message>
     <message>
-        <source>RAM for {count} users</source>
-        <translation>内存可容纳 {count} 个用户</translation>
+        <source>Room for {count} users</source>
+        <translation>可容纳 {count} 个用户</translation>
     </message>
     <message>
         <source>{room}, ≈ {rate} tokens/s each</source>
@@ -6286,6 +6286,10 @@
         <translation>在这台机器上，没有哪种量化对此用途足够快。更小的模型会更合适。</translation>
     </message>
     <message>
+        <source>No quant is quick enough with the placement that was typed. One may be, without it.</source>
+        <translation>按输入的放置参数，没有够快的量化。去掉后或许有。</translation>
+    </message>
+    <message>
         <source>No runtime is called {name!r}.</source>
         <translation>没有名为 {name!r} 的运行时。</translation>
     </message>
@@ -6892,6 +6896,10 @@
     <message>
         <source>That is a model, not a log.</source>
         <translation>这是模型，不是日志。</translation>
+    </message>
+    <message>
+        <source>That is once {flags} is gone.</source>
+        <translation>前提是去掉 {flags}。</translation>
     </message>
     <message>
         <source>That is without {flags}.</source>

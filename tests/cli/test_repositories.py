@@ -105,7 +105,7 @@ def test_the_most_users_come_with_what_limits_them_and_their_speed(tmp_path, car
     most = ask(*asked, f"--users={two['most_users']}")
     assert two["most_users_on_gpus"] is on_gpus
     assert two["most_users_generate"] == pytest.approx(most["speed"]["generate"], rel=0.15)
-    assert ("that the RAM has room for" in run(*asked, "--users=2").stdout) != on_gpus
+    assert ("wholly in RAM" in run(*asked, "--users=2").stdout) != on_gpus
 
 
 def test_a_trade_shows_a_drafts_range_and_an_embedding_has_no_first_token(tmp_path):
@@ -140,3 +140,7 @@ def test_a_command_goes_to_the_mirror_in_the_settings(hub, repository):
     assert ask("estimate", repository, *MACHINE)["command"].startswith("llama-server -hf")
     Planner().change_settings(lambda settings: replace(settings, endpoints={"hf": hub.url}))
     assert ask("estimate", repository, *MACHINE)["command"].startswith(f"HF_ENDPOINT={hub.url} llama-server -hf")
+
+
+def test_caches_that_were_sent_to_the_ram_are_not_said_to_stay_on_the_gpu(repository):
+    assert ask("fit", repository, *MACHINE, "--users=2", "--flags=-nkvo")["most_users_on_gpus"] is False

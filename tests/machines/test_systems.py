@@ -9,6 +9,7 @@ from support.problems import SMALL, problem
 
 import gguf_planner
 from gguf_planner.core.machine import Device
+from gguf_planner.core.purpose import AGENT
 from gguf_planner.core.units import GIB, MIB
 from gguf_planner.ggml.backends.driver import CUDA_BASE
 from gguf_planner.machines.options import MachineOptions
@@ -96,6 +97,14 @@ def test_a_mac_is_offered_a_higher_limit():
     limit = int(trade.command.removeprefix("sudo sysctl iogpu.wired_limit_mb=")) * MIB
     assert plan.verdict.placement == "partial" and trade.command in trade.sentence
     assert trade.plan.estimate.gpus[0].peak + asked.margin <= limit <= 21 * GIB
+
+
+def test_a_higher_limit_is_not_offered_for_a_slower_turn():
+    asked = problem("gemma-4-26b-a4b-q4_k_m", described("M4 Pro 24GB"), "-c 32768", purpose=AGENT)
+    plan = asked.runtime.fit(asked)
+    assert plan.verdict.placement == "partial"
+    turns = [each.speed.turn for each in asked.runtime.trades(asked, plan) if each.kind == "wired-limit"]
+    assert max(turns, default=0) < asked.runtime.speed(asked, plan).turn
 
 
 def test_older_metal_maps_the_experts_that_lie_between_its_tensors():

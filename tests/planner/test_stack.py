@@ -221,3 +221,9 @@ def test_a_models_own_cards_and_port_come_back_from_presets(first, planned):
     assert "CUDA_VISIBLE_DEVICES" not in as_written
     assert [model.used for model in reopened(plan, as_written).models] == [(0,), (1,)]
     assert reopened(plan, text).stack == plan.stack
+
+
+def test_a_hybrid_with_ram_to_spare_is_planned_as_keeping_its_checkpoints(planned):
+    [model] = planned("qwen3.5-35b-a3b-q4_k_m", gpus=("RTX 4080",)).models
+    assert not any("-ctxcp" in note for note in model.answer.notes)
+    assert not model.answer.flags.only(args.PARALLEL, args.CHECKPOINTS).entries

@@ -13,6 +13,7 @@ from gguf_planner.core.message import Message, joined, listed
 from gguf_planner.core.units import GIB
 from gguf_planner.core.usage import CachePool
 from gguf_planner.flags.complete import describe
+from gguf_planner.flags.flags import Flags
 from gguf_planner.formats.not_gguf import not_gguf
 from gguf_planner.planner.advice.recommend import recommend, why_no_star
 from gguf_planner.runtimes.flag_text import TABLE
@@ -66,7 +67,11 @@ def advice():
     yield from fit(problem(DENSE, machine(8)), "max").notes
     for on in (machine(24), machine(8), machine(ram=16)):
         rows = Grid(problem(DENSE, on), (8192,)).rows(QUANTS)
-        yield star.reason if (star := recommend(rows)) else why_no_star(cell for row in rows for cell in row.cells)
+        yield (
+            star.reason
+            if (star := recommend(rows))
+            else why_no_star([cell for row in rows for cell in row.cells], Flags())
+        )
 
 
 def mistakes():

@@ -34,9 +34,8 @@ def run(arguments: Namespace) -> Report:
     rows = grid.rows()
     typed = case.flags[CONTEXT]
     best = recommend(rows, typed and typed // (case.problem.users or 1), case.problem.purpose)
-    chosen, reason = (
-        (best.cell, best.reason) if best else (None, why_no_star(cell for row in rows for cell in row.cells))
-    )
+    cells = (cell for row in rows for cell in row.cells)
+    chosen, reason = (best.cell, best.reason) if best else (None, why_no_star(cells, case.flags))
     if arguments.format == "markdown":
         lines = grid_text.as_markdown(rows, case.subject.name, chosen, reason).splitlines()
     elif arguments.format == "csv":

@@ -8,6 +8,7 @@ from gguf_planner.core.message import Message, joined, template
 from gguf_planner.core.purpose import CHAT, Purpose
 from gguf_planner.core.quality import BANDS, LITTLE_SLOWER, band_rank
 from gguf_planner.core.units import format_rate, format_tokens
+from gguf_planner.flags.flags import Flags
 from gguf_planner.runtimes.grid import Cell, Row
 
 
@@ -46,17 +47,19 @@ def star_among(cells: Sequence[Cell]) -> Recommendation | None:
     bearable = [cell for cell in cells if cell.pace == "bearable" and _rank(cell) <= _GOOD]
     if sound := [cell for cell in pleasant if _rank(cell) <= _REDUCED]:
         cell = _best(sound)
-        if _rank(cell) == _REDUCED and (better := _best_band_within(bearable, cell.turn)):
+        if _rank(cell) == _REDUCED and (better := _best_band_near(cell, bearable)):
             return _star(better, _NEARLY)
         is_bettered = _rank(cell) > 0 and min(map(_loss, sound)) < _loss(cell)
         return _star(cell, _BEFORE_THE_FALL if is_bettered else _QUICK_ENOUGH)
-    if slow := _best_band_within(bearable, min((cell.turn for cell in bearable), default=0)):
+    if bearable and (slow := _best_band_near(min(bearable, key=lambda cell: cell.turn), bearable)):
         return _star(slow, _SLOW)
     return _star(_best(pleasant), _POOR) if pleasant else None
 
 
-def why_no_star(cells: Iterable[Cell]) -> str:
+def why_no_star(cells: Iterable[Cell], typed: Flags) -> str:
     placements = {cell.placement for cell in cells} - {"none"}
+    if placements and typed.with_role("placement").entries:
+        return Message("No quant is quick enough with the placement that was typed. One may be, without it.")
     if placements == {"paged"}:
         return Message("No quant fits this machine's memory: the smallest would be read from disk, slowly.")
     if placements:
@@ -64,9 +67,10 @@ def why_no_star(cells: Iterable[Cell]) -> str:
     return Message("No quant fits this machine.")
 
 
-def _best_band_within(cells: list[Cell], turn: float) -> Cell | None:
-    """Of those that take little longer than `turn`. Where speed is short, only a whole band is worth any."""
-    near = (cell for cell in cells if cell.turn <= LITTLE_SLOWER * turn)
+def _best_band_near(quick: Cell, cells: list[Cell]) -> Cell | None:
+    """Little slower, for a whole turn and in writing. Where speed is short, only a whole band is worth any."""
+    longest, least = LITTLE_SLOWER * quick.turn, (quick.generate or 0) / LITTLE_SLOWER
+    near = (cell for cell in cells if cell.turn <= longest and (cell.generate or 0) >= least)
     return min(near, key=lambda cell: (_rank(cell), cell.turn, _loss(cell)), default=None)
 
 

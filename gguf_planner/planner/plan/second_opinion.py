@@ -12,6 +12,7 @@ from gguf_planner.planner.plan.case import Answer
 from gguf_planner.planner.planner import Planner
 from gguf_planner.runtimes.gguf_parser import program as gguf_parser
 from gguf_planner.runtimes.llama_cpp import args
+from gguf_planner.runtimes.llama_cpp.args.meaning import unbounded
 from gguf_planner.runtimes.plan import Mode
 from gguf_planner.sources.sources import Sources
 
@@ -55,7 +56,7 @@ def _ask(program: Path, ours: Answer, sources: Sources, cancel: Cancel, *, most:
 def _in_use(ours: Answer, flags: Flags, totals: Estimate) -> Answer:
     """Judged on its peak, with the RAM's bounds chosen again for these totals."""
     problem = ours.case.problem
-    flags = flags.without(*(flag for flag in (args.CACHE_RAM, args.CHECKPOINTS) if flag not in problem.flags))
+    flags = unbounded(flags, problem.flags)
     flags, bounded = problem.runtime.bounded(problem, flags, _completed(totals, problem.estimate(flags)))
     return replace(ours, flags=flags).judged(_completed(totals, bounded))
 

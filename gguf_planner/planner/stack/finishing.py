@@ -7,9 +7,10 @@ from itertools import count
 from gguf_planner.core.cancel import Cancel
 from gguf_planner.core.machine import Machine
 from gguf_planner.core.message import Message
-from gguf_planner.planner.stack.process import RAM_LIMITS, Placed, beside, without
+from gguf_planner.planner.stack.process import Placed, beside, without
 from gguf_planner.planner.stack.sets import Names
 from gguf_planner.planner.stack.totals import judged
+from gguf_planner.runtimes.llama_cpp.args.meaning import unbounded
 from gguf_planner.runtimes.llama_cpp.server.access import PORT
 from gguf_planner.runtimes.llama_cpp.server.launching import USUAL_PORTS
 from gguf_planner.runtimes.verdict import margin_for
@@ -44,7 +45,7 @@ def _part(model: Placed, loaded: Sequence[Placed], weights: dict[str, float], ma
 def _with_ram(model: Placed, part: float, port: int, machine: Machine, cancel: Cancel) -> Placed:
     """The runtime sets its limits by the RAM that it is shown, so it is shown its own part."""
     process, earlier = model.process, model.answer
-    flags = earlier.flags.without(*(limit for limit in RAM_LIMITS if limit not in process.case.flags)).set(PORT, port)
+    flags = unbounded(earlier.flags, process.case.flags).set(PORT, port)
     spare = judged([model], machine)[-1].spare or 0
     kept = part + margin_for(earlier.estimate, process.case.margin)
     room = without(machine, (*[0] * len(machine.gpus), int(max(0, spare - kept))))

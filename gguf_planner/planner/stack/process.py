@@ -18,6 +18,7 @@ from gguf_planner.planner.plan.case import Answer, Case
 from gguf_planner.planner.planner import Planner
 from gguf_planner.planner.stack.member import Member
 from gguf_planner.runtimes.llama_cpp import args
+from gguf_planner.runtimes.llama_cpp.args.meaning import RAM_LIMITS, Deferred
 from gguf_planner.runtimes.verdict import needed_on
 
 Sizes = tuple[int, ...]
@@ -27,7 +28,6 @@ Gpus = tuple[int, ...]
 Way = Literal["as-typed", "quickest", "explained", "least-in-ram"]
 """`explained` is the quickest, with the reason if that does not fit."""
 NO_FLAGS = Flags()
-RAM_LIMITS = (args.CACHE_RAM, args.CHECKPOINTS)
 _NAMING: tuple[Flag[Any], ...] = (args.DEVICES, args.DRAFT_DEVICES, args.MMPROJ_DEVICE, args.RPC, args.TENSOR_SPLIT)
 _NO_CARD = "-1"  # Windows takes an empty variable for an unset one
 _RAM_FOR_A_PINNED_BYTE = {"windows": 2.0}
@@ -100,7 +100,7 @@ class Process:
         """On those GPUs alone, and with nothing saved in RAM: what is spare there is shared out afterwards."""
         flags, seen = Flags(self.case.flags.entries + extra.entries), gpus if self.hides else self.gpus
         for limit in RAM_LIMITS:
-            flags = flags if limit in flags else flags.set(limit, 0)
+            flags = flags if limit in flags else flags.set(limit, Deferred(0))
         if not (self.hides or self.is_tied or gpus == self.gpus or args.DEVICES in flags):
             names = tuple(self.case.machine.device_names[self.gpus.index(gpu)] for gpu in gpus)
             flags = flags.set(args.DEVICES, names)

@@ -14,10 +14,11 @@ from gguf_planner.flags.flags import Flags
 from gguf_planner.planner.advice.advice import advice_for
 from gguf_planner.planner.stack.member import Member, Stack
 from gguf_planner.planner.stack.planning import StackPlan, planned_again
-from gguf_planner.planner.stack.process import RAM_LIMITS, Placed, beside
+from gguf_planner.planner.stack.process import Placed, beside
 from gguf_planner.planner.stack.together import all_memory
 from gguf_planner.runtimes import flag_text
 from gguf_planner.runtimes.llama_cpp import args
+from gguf_planner.runtimes.llama_cpp.args.meaning import RAM_LIMITS
 from gguf_planner.runtimes.plan import Trade
 from gguf_planner.sources import selection
 

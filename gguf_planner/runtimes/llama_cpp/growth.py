@@ -9,12 +9,14 @@ from gguf_planner.core.usage import Estimate, Part, SavedStates
 from gguf_planner.flags.flags import Flags
 from gguf_planner.ggml import builds
 from gguf_planner.runtimes.llama_cpp import args
+from gguf_planner.runtimes.llama_cpp.args.meaning import Deferred
 from gguf_planner.runtimes.llama_cpp.companions import speculation
 from gguf_planner.runtimes.llama_cpp.context import kv_cache
 from gguf_planner.runtimes.llama_cpp.context.cparams import CParams
 from gguf_planner.runtimes.llama_cpp.graph.text import Architecture
 from gguf_planner.runtimes.llama_cpp.loader.hparams import HParams
 from gguf_planner.runtimes.llama_cpp.loader.load import Load
+from gguf_planner.runtimes.plan import Plan
 
 DEFAULT_CACHE_RAM = 8192
 PROMPT_CACHE, CHECKPOINTS, DRAFTING = Message("Prompt cache"), Message("Checkpoints"), Message("States for drafting")
@@ -66,8 +68,15 @@ def _saved(row: Architecture, hparams: HParams, cparams: CParams, drafts: int, s
 
 def rereads(estimate: Estimate, flags: Flags) -> bool:
     """A recurrent state cannot be rewound, so with no checkpoint any change to a chat's end has all of it read anew."""
-    is_needed = flags[args.CHECKPOINTS] == 0 and estimate.saved and estimate.saved.takes_checkpoints
-    return bool(is_needed) and any(layer.cache in ("recurrent", "hybrid") for layer in estimate.layers)
+    count, saved = flags[args.CHECKPOINTS], estimate.saved
+    if count != 0 or isinstance(count, Deferred) or not (saved and saved.takes_checkpoints):
+        return False
+    return any(layer.cache in ("recurrent", "hybrid") for layer in estimate.layers)
+
+
+def loses_checkpoints(plan: Plan, typed: Flags) -> bool:
+    """It rereads for lack of RAM, and not by the user's wish."""
+    return args.CHECKPOINTS not in typed and rereads(plan.estimate, plan.flags)
 
 
 def checkpoints_peak(saved: SavedStates, checkpoints: int) -> int:

@@ -11,11 +11,12 @@ from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.grid import Quant, Row, contexts
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.advice import levers
+from gguf_planner.runtimes.llama_cpp.advice.better_quant import better_quants
 from gguf_planner.runtimes.llama_cpp.advice.grid import cell_of
 from gguf_planner.runtimes.llama_cpp.advice.levers import Lever
 from gguf_planner.runtimes.llama_cpp.advice.outcome import Outcome, attempt, outcome_of
 from gguf_planner.runtimes.llama_cpp.advice.quants import with_quant
-from gguf_planner.runtimes.llama_cpp.advice.users import most_planned
+from gguf_planner.runtimes.llama_cpp.advice.users import crowd_of
 from gguf_planner.runtimes.llama_cpp.fit.wishes import shares, with_total_context
 from gguf_planner.runtimes.plan import Crowd, Plan, Trade
 from gguf_planner.runtimes.verdict import describe_placement
@@ -73,7 +74,7 @@ def trades(
     now = _attempt(program, problem, cancel) or _outcome(program, problem, plan)
     offers = [_first_worth(program, problem, group, now, cancel) for group in _levers(problem, now, quants)]
     worthy = sorted(filter(None, offers), key=lambda trade: (trade.speed and trade.speed.turn) or 0)
-    upward = _longer(program, problem, now, cancel)
+    upward = _upward(program, problem, now, quants, cancel)
     return tuple(sorted((*free, *worthy, *upward), key=lambda trade: trade.kind == "runtime"))
 
 
@@ -93,11 +94,7 @@ def most_users(program: Program, problem: Problem, plan: Plan, cancel: Cancel) -
             return found if found and found.flags[args.PARALLEL] == users else None
         return None
 
-    if (most := most_planned(planned)) is None:
-        return None
-    users, fullest = most
-    speed = _outcome(program, serving(users), fullest).speed
-    return Crowd(users=users, on_gpus=fullest.verdict.placement != "cpu", generate=speed.generate if speed else None)
+    return crowd_of(planned, lambda users, fullest: _outcome(program, serving(users), fullest).speed)
 
 
 def _as_planned(program: Program, problem: Problem, plan: Plan) -> Problem:
@@ -162,14 +159,23 @@ def _first_worth(
     return None
 
 
+def _upward(
+    program: Program, problem: Problem, now: Outcome, quants: Sequence[Quant], cancel: Cancel
+) -> Iterator[Trade]:
+    if now.plan.verdict.comfortable and not (now.quality and now.quality.warning):
+        yield from better_quants(problem, now, quants, lambda asked, quant: _attempt(program, asked, cancel, quant))
+    yield from _longer(program, problem, now, cancel)
+
+
 def _longer(program: Program, problem: Problem, now: Outcome, cancel: Cancel) -> Iterator[Trade]:
     """Their default contexts are short."""
     each = problem.flags.get(args.CONTEXT, 0) // shares(problem)
     longer = [length for length in contexts(problem.model_set.model) if length > each] if now.is_whole else []
+    is_cut = sum(problem.purpose.turn) > each
     for length in reversed(longer):
         lever = levers.context_lever(problem, length)
         outcome = _attempt(program, lever.applied(problem), cancel)
-        if outcome and outcome.is_whole:
+        if outcome and outcome.is_whole and (is_cut or outcome.turn <= _FELT * now.turn):
             yield outcome.as_trade("context", _fits(lever.change, outcome), upward=True)
             return
 

@@ -9,6 +9,7 @@ from gguf_planner.core.usage import Estimate
 from gguf_planner.flags.flags import Flags
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp import args, engine, growth
+from gguf_planner.runtimes.llama_cpp.args.meaning import RAM_LIMITS
 from gguf_planner.runtimes.llama_cpp.fit.bounds import within_ram
 from gguf_planner.runtimes.llama_cpp.fit.tuning.sketch import sketch_of
 from gguf_planner.runtimes.llama_cpp.loader.faults import fault_of
@@ -16,8 +17,6 @@ from gguf_planner.runtimes.llama_cpp.runtime import LlamaCpp
 from gguf_planner.runtimes.llama_cpp.serving import served
 from gguf_planner.runtimes.plan import Plan
 from gguf_planner.runtimes.wrapper.program import Program
-
-BOUNDS = (args.CACHE_RAM, args.CHECKPOINTS)
 
 
 class _Inside(LlamaCpp):
@@ -50,14 +49,15 @@ def inside(program: Program, problem: Problem) -> Problem:
 
 def estimate(program: Program, problem: Problem, settled: Flags) -> Estimate:
     found = inside(program, problem).estimate(launched(program, problem, settled))
+    found = replace(found, moved="experts" if problem.model_set.model.integer("expert_count") else None)
     if found.confidence == "measured":  # against llama-server, but not inside these programs
         found = replace(found, confidence="derived")
     return replace(found, refusal=program.refusal(problem) or found.refusal)
 
 
 def launched(program: Program, problem: Problem, settled: Flags) -> Flags:
-    placed = _launched(program, problem.with_flags(Flags()), settled.without(*BOUNDS, args.RUNTIME))
-    return Flags(placed.entries + settled.only(*BOUNDS).entries)
+    placed = _launched(program, problem.with_flags(Flags()), settled.without(*RAM_LIMITS, args.RUNTIME))
+    return Flags(placed.entries + settled.only(*RAM_LIMITS).entries)
 
 
 @lru_cache(maxsize=16)
@@ -74,7 +74,7 @@ def as_served(program: Program, problem: Problem, plan: Plan) -> tuple[Problem, 
 def bounded(program: Program, problem: Problem, flags: Flags, found: Estimate) -> tuple[Flags, Estimate]:
     """With llama.cpp's limits on the prompt cache and the checkpoints, where the RAM needs them."""
     limits, _ = within_ram(inside(program, problem), launched(program, problem, flags), found)
-    flags = Flags(flags.entries + limits.only(*BOUNDS).without(*flags).entries)
+    flags = Flags(flags.entries + limits.only(*RAM_LIMITS).without(*flags).entries)
     return flags, growth.with_growth(found, flags, problem.machine.host.total, problem.build)
 
 

@@ -16,6 +16,7 @@ from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.fit import wishes
 from gguf_planner.runtimes.llama_cpp.fit.explicit import gpus_in_use, types_layers
 from gguf_planner.runtimes.llama_cpp.fit.longest import longest_context
+from gguf_planner.runtimes.llama_cpp.fit.placement.placing import has_room
 from gguf_planner.runtimes.llama_cpp.fit.tuning.options import pinnable
 from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import WORTH_A_FLAG, turn_of
 from gguf_planner.runtimes.plan import Mode, Plan
@@ -57,9 +58,21 @@ def fit(program: Program, problem: Problem, context: ContextWish, cancel: Cancel
         notes = (Message("No context lets this model stay wholly on the GPUs."),)
     elif context is not None:
         problem = with_context(program, problem, context)
-    elif args.CONTEXT not in problem.flags:  # the program's default may be too short for a turn, or crowd out layers
-        problem = with_context(program, problem, problem.purpose.context_for(problem.model_set.model))
+    elif args.CONTEXT not in problem.flags:
+        return _at_usual_context(program, problem, cancel)
     return replace(best(program, problem, cancel), notes=notes)
+
+
+def _at_usual_context(program: Program, problem: Problem, cancel: Cancel) -> Plan:
+    """The program's own default stays, unless it is too short for the purpose or crowds out layers."""
+    asked = with_context(program, problem, problem.purpose.context_for(problem.model_set.model))
+    plan, default = best(program, asked, cancel), program.settled(problem, problem.flags).get(args.CONTEXT, 0)
+    if plan.verdict.placement != "gpu" or default <= plan.flags.get(args.CONTEXT, 0):
+        return plan
+    longer = wishes.with_total_context(problem, default)
+    other = best(program, longer, cancel)
+    is_as_quick = seconds(program, longer, other) <= WORTH_A_FLAG * seconds(program, asked, plan)
+    return other if is_as_quick and other.verdict.placement == "gpu" else plan
 
 
 def best(program: Program, problem: Problem, cancel: Cancel) -> Plan:
@@ -137,7 +150,7 @@ def _may_pin(problem: Problem, addition: Flags, plan: Plan) -> bool:
 def keeps_cache(problem: Problem, plan: Plan) -> bool:
     """It fits with every layer on the GPUs, but for experts and for what was typed otherwise."""
     is_open = gpus_in_use(problem.flags, problem.machine) and not types_layers(problem.flags)
-    return plan.verdict.comfortable and (not is_open or plan.estimate.gpu_layers == len(plan.estimate.layers))
+    return has_room(problem, plan) and (not is_open or plan.estimate.gpu_layers == len(plan.estimate.layers))
 
 
 def cached(program: Program, problem: Problem, cancel: Cancel) -> Plan | None:

@@ -81,7 +81,9 @@ def verdict(board: Board) -> tuple[str, str]:
     if not board.filled:
         return QCoreApplication.translate("Grid", "Comparing the quants…"), ""
     if any(cell.placement != "none" for cell in cells):
-        return QCoreApplication.translate("Grid", "No quant to recommend"), translated(why_no_star(cells))
+        return QCoreApplication.translate("Grid", "No quant to recommend"), translated(
+            why_no_star(cells, board.case.flags)
+        )
     nearest = min(cells, key=lambda cell: cell.shortfall, default=None)
     reason = QCoreApplication.translate("Grid", "The nearest is {place}. {sentence}")
     return (

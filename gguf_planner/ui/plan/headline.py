@@ -65,7 +65,7 @@ class Headline(QWidget):
     def _context_of(self, answer: Answer, crowd: Crowd | None) -> str:
         """With several users, the verdict itself gives each one's share."""
         if crowd and crowd.users:
-            room = self.tr("GPU room for {count} users") if crowd.on_gpus else self.tr("RAM for {count} users")
+            room = self.tr("GPU room for {count} users") if crowd.on_gpus else self.tr("Room for {count} users")
             each = self.tr("{room}, ≈ {rate} tokens/s each")
             room = room.format(count=crowd.users)
             return each.format(room=room, rate=format_rate(crowd.generate)) if crowd.generate else room

@@ -95,7 +95,7 @@ class RepositoryPanel(QWidget):
             titles = _titles(state.listing)
             self.quants.show_rows([self._row(state, each, titles[each]) for each in titles], state.variant)
         is_starless = len(state.marks) > 1 and state.star is None
-        self.no_star.show_text(translated(why_no_star(state.marks.values())) if is_starless else "")
+        self.no_star.show_text(translated(why_no_star(state.marks.values(), state.own_flags)) if is_starless else "")
         self.key.setVisible(any(cell.approximate for cell in state.marks.values()))
         context = next((cell.context for cell in state.marks.values()), None)
         self.fit_caption.setText(

@@ -7,7 +7,7 @@ import subprocess
 import time
 
 import pytest
-from support import real_server, standins, stores, unloadable
+from support import quants, real_server, standins, stores, unloadable
 from support.command_line import ask, run
 
 from gguf_planner.core.units import MIB
@@ -243,3 +243,27 @@ def test_the_real_ollama_takes_the_modelfile_and_we_take_its(ollama, plan, tmp_p
     (tmp_path / "shown").write_bytes(ollama("show", "--modelfile", result["command"].split()[2]).stdout)
     again = plan(tmp_path / "shown", gpus=["2x RTX 3090"], runtime=None)
     assert (again["settings"], held(again)) == (result["settings"], held(result))
+
+
+def test_fit_keeps_the_default_context_where_that_costs_nothing(plan):
+    assert plan(DENSE, goal="fit")["context"] == plan(DENSE)["context"] == 32768
+    assert plan("qwen3-32b-q4_k_m", goal="fit")["context"] == 8192
+
+
+@pytest.mark.parametrize("runtime", ["ollama", "lm-studio"])
+def test_a_better_quant_is_offered_and_experts_are_called_so(plan, tmp_path, runtime):
+    folder = quants.publish(tmp_path, "Model-GGUF", DENSE, ("Q2_K", "Q8_0"))
+    offered = plan(folder / "Model-Q2_K.gguf", goal="fit", runtime=runtime)["suggestions"]
+    assert [each["quant"] for each in offered if each["quant"]] == ["Q8_0"]
+    assert "of experts in RAM" in plan(EXPERTS, gpus=("RTX 4060",), goal="fit", runtime=runtime)["verdict"]
+
+
+def test_no_longer_context_is_offered_that_needs_slower_cards(plan):
+    cards = "RTX 4090", "RTX 3060 12GB", "RTX 3060 12GB"
+    found = plan("qwen3-32b-q4_k_m", "--context=8k", gpus=cards, goal="fit")
+    assert all(each["speed"]["turn"] <= 1.15 * found["speed"]["turn"] for each in found["suggestions"])
+
+
+def test_the_longest_context_leaves_a_hybrid_a_checkpoint(plan):
+    found = plan("qwen3.5-27b-q4_k_m", "--context=max", "--no-gpu", gpus=(), ram=20, goal="fit")
+    assert found["fits"] and "-ctxcp 1" in found["flags"]

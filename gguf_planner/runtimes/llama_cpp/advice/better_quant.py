@@ -1,14 +1,13 @@
 """A larger quant, where the machine can afford one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from gguf_planner.core.cancel import Cancel
 from gguf_planner.core.message import Message
 from gguf_planner.core.quality import BANDS, LITTLE_SLOWER, band_rank
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.grid import Quant
 from gguf_planner.runtimes.llama_cpp.advice import levers
-from gguf_planner.runtimes.llama_cpp.advice.outcome import Outcome, attempt
+from gguf_planner.runtimes.llama_cpp.advice.outcome import Outcome
 from gguf_planner.runtimes.llama_cpp.quality.planned import quant_quality
 from gguf_planner.runtimes.plan import Trade
 
@@ -17,30 +16,36 @@ _CLEARLY_BETTER = 0.6
 _GOOD = BANDS.index("good")
 
 
-def better_quants(
-    problem: Problem, now: Outcome, quants: Sequence[Quant], cancel: Cancel, *, has_room: bool
-) -> Iterator[Trade]:
+Attempt = Callable[[Problem, Quant], Outcome | None]
+
+
+def has_spare_memory(problem: Problem, now: Outcome) -> bool:
+    """Experts can spend spare RAM. A dense model that has overflowed the GPUs is short of memory already."""
+    return now.plan.verdict.placement != "partial" or bool(problem.model_set.model.integer("expert_count"))
+
+
+def better_quants(problem: Problem, now: Outcome, quants: Sequence[Quant], attempt: Attempt) -> Iterator[Trade]:
     """Best first. Below `good`, also the band that the room from a q8_0 cache would buy."""
     own = Quant(name="", bytes=problem.model_set.model.file_bytes, model=problem.model_set.model)
     if now.quality is None or _loses_nothing(problem, own):
         return
     larger = [quant for quant in quants if quant.bytes > own.bytes]
-    alone = _best(problem, now, larger, cancel, has_room=has_room)
+    alone = _best(problem, now, larger, attempt)
     if _rank(alone or now) > _GOOD and (cache := levers.harmless_cache(problem)):
-        both = _best(cache.applied(problem), now, larger, cancel, has_room=has_room)
+        both = _best(cache.applied(problem), now, larger, attempt)
         if both and both.quant and _rank(both) < _rank(alone or now):
             yield _trade(cache.with_lever(levers.quant_lever(both.quant)), both, now)
     if alone and alone.quant:
         yield _trade(levers.quant_lever(alone.quant), alone, now)
 
 
-def _best(problem: Problem, now: Outcome, quants: list[Quant], cancel: Cancel, *, has_room: bool) -> Outcome | None:
+def _best(problem: Problem, now: Outcome, quants: list[Quant], attempt: Attempt) -> Outcome | None:
     """One that stays pleasant, or a better band for little time. As with the star, a bad band is left at a price."""
-    best = None
+    best, has_room = None, has_spare_memory(problem, now)
     for quant, loss in levers.worthy_quants(problem, quants):
         if loss > _CLEARLY_BETTER * now.loss:
             continue
-        if (outcome := attempt(problem, cancel, quant)) is None:
+        if (outcome := attempt(problem, quant)) is None:
             break
         is_pleasant = has_room and outcome.pace == now.pace == "pleasant" and outcome.is_placed_as(now)
         keeps_pace = has_room and outcome.pace in ("pleasant", now.pace)

@@ -79,7 +79,7 @@ def harmless_cache(problem: Problem) -> Lever | None:
 
 def typed_settings(problem: Problem) -> Iterator[Lever]:
     flags, none = problem.flags, Flags()
-    if (bounds := flags.only(args.CACHE_RAM, args.CHECKPOINTS)).entries:
+    if (bounds := flags.only(*meaning.RAM_LIMITS)).entries:
         yield Lever("growth", Message("limits on saved prompts that suit the RAM"), drops=bounds)
     if meaning.load_mode(flags) not in ("auto", "mmap"):
         yield Lever("loading", Message("the file mapped"), drops=flags.only(*meaning.LOADING))

@@ -8,6 +8,7 @@ from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.advice import levers
 from gguf_planner.runtimes.llama_cpp.advice.outcome import Outcome, attempt, outcome_of
+from gguf_planner.runtimes.llama_cpp.args.meaning import RAM_LIMITS
 from gguf_planner.runtimes.llama_cpp.args.translate import render
 from gguf_planner.runtimes.llama_cpp.fit.blockers import MUCH_SLOWER, PLACING, blocker_of
 from gguf_planner.runtimes.llama_cpp.quality.planned import planned_quality
@@ -72,7 +73,7 @@ def that_fits(problem: Problem, cancel: Cancel) -> Trade | None:
         best = outcome_of(problem, blocker.plan, planned_quality(problem, blocker.plan.flags))
         where = describe_placement(best.plan.estimate)
         return best.as_trade("unblock", Message("Without {flags} it fits {where}.", flags=blocker.text, where=where))
-    bounds = problem.flags.only(args.CACHE_RAM, args.CHECKPOINTS)
+    bounds = problem.flags.only(*RAM_LIMITS)
     if bounds.entries and (best := attempt(problem.with_flags(problem.flags.without(*bounds)), cancel)):
         text, where = render(bounds, problem.build), describe_placement(best.plan.estimate)
         return best.as_trade("unblock", Message("Without {flags} it fits {where}.", flags=text, where=where))

@@ -23,7 +23,7 @@ from gguf_planner.runtimes.llama_cpp.advice.wired_limit import wired_limit_trade
 from gguf_planner.runtimes.llama_cpp.args.translate import render
 from gguf_planner.runtimes.llama_cpp.context.slot_length import slot_length
 from gguf_planner.runtimes.llama_cpp.fit.blockers import PLACING
-from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import Solver, quickest
+from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import Solver
 from gguf_planner.runtimes.llama_cpp.fit.wishes import as_planned
 from gguf_planner.runtimes.llama_cpp.quality.planned import planned_quality
 from gguf_planner.runtimes.llama_cpp.speed.predict import context_of_each
@@ -57,43 +57,39 @@ def trades(problem: Problem, plan: Plan, quants: Sequence[Quant] = (), cancel: C
     """`plan` is any plan for `problem`, usually `fit`'s. Trades are weighed against the best with its flags."""
     problem = as_planned(problem, plan)
     free = correction(problem, plan, cancel)
-    if free and free.kind == "unblock":  # what is in the way is in the way of the rest too
-        problem = problem.with_flags(
-            problem.flags.without(*(flag for flag in problem.flags if free.flags[flag] != problem.flags[flag]))
-        )
+    dropped = _in_the_way(problem, plan, free)
+    problem = problem.with_flags(problem.flags.without(*dropped))
     solver = Solver(problem)
     best = solver.quickest(problem, cancel)
     now = outcome_of(problem, best, planned_quality(problem, best.flags))
     for_nothing = outcome_of(problem, free.plan, None).turn if free else math.inf
-    is_misplaced = free is not None and free.kind == "placement" and bool(problem.flags.only(*PLACING).entries)
     found = [
-        free,
-        None if now.is_whole else _wired_limit(problem, now, cancel),
+        *([] if now.is_whole else _wired_limit(problem, now, cancel)),
         *_Market(solver, now, for_nothing, cancel).trades(quants),
-        *(() if is_misplaced else upward(solver, now, quants, cancel)),  # nothing is spare until that is mended
+        *filter(None, upward(solver, now, quants, cancel)),
     ]
-    if not (any(found) or best.verdict.comfortable):
-        return _without_placement(problem, quants, cancel)
+    if dropped.entries:
+        said = Message("That is once {flags} is gone.", flags=render(dropped, problem.build))
+        found = [replace(trade, sentence=joined((trade.sentence, said))) for trade in found]
     first_of_each: dict[object, Trade] = {}
-    for trade in filter(None, found):
+    for trade in filter(None, (free, *found)):
         first_of_each.setdefault((frozenset(trade.flags.entries), trade.quant, trade.command), trade)
     return tuple(first_of_each.values())
 
 
-def _without_placement(problem: Problem, quants: Sequence[Quant], cancel: Cancel) -> tuple[Trade, ...]:
-    """Where the model fits neither with the typed placement nor without, and that keeps every trade from fitting."""
-    if not (typed := problem.flags.only(*PLACING)).entries:
-        return ()
-    unplaced, offered = problem.with_flags(problem.flags.without(*PLACING)), []
-    said = Message("That is without {flags}.", flags=render(typed, problem.build))
-    with suppress(UsageError):
-        offered = [*trades(unplaced, quickest(unplaced, cancel), quants, cancel)]
-    return tuple(replace(trade, sentence=joined((trade.sentence, said))) for trade in offered)
+def _in_the_way(problem: Problem, plan: Plan, free: Trade | None) -> Flags:
+    """What a correction drops would spoil the other trades too. So would a placement for a model that fits nowhere."""
+    typed = problem.flags
+    if free:
+        return typed.only(*(flag for flag in typed if free.flags[flag] != typed[flag]))
+    return typed.only(*PLACING) if plan.verdict.fits is False else Flags()
 
 
-def _wired_limit(problem: Problem, now: Outcome, cancel: Cancel) -> Trade | None:
-    trade = wired_limit_trade(problem, cancel)
-    return trade and replace(trade, speed=outcome_of(problem, trade.plan, None).speed, quality=now.quality)
+def _wired_limit(problem: Problem, now: Outcome, cancel: Cancel) -> Iterator[Trade]:
+    if trade := wired_limit_trade(problem, cancel):
+        outcome = outcome_of(problem, trade.plan, None)
+        if not now.plan.verdict.comfortable or now.turn > _LEAST_GAIN * outcome.turn:
+            yield replace(trade, speed=outcome.speed, quality=now.quality)
 
 
 class _Market:

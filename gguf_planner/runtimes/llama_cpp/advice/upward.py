@@ -11,7 +11,7 @@ from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.grid import Quant
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.advice import levers
-from gguf_planner.runtimes.llama_cpp.advice.better_quant import better_quants
+from gguf_planner.runtimes.llama_cpp.advice.better_quant import better_quants, has_spare_memory
 from gguf_planner.runtimes.llama_cpp.advice.levers import Lever
 from gguf_planner.runtimes.llama_cpp.advice.outcome import Outcome, attempt
 from gguf_planner.runtimes.llama_cpp.context.resolve import DEFAULT_UBATCH
@@ -32,16 +32,11 @@ def upward(solver: Solver, now: Outcome, quants: Sequence[Quant], cancel: Cancel
     if now.quality and now.quality.warning:  # no other offer may keep a cache that harms
         yield _wider_cache(problem, now, cancel)
         return
-    has_room = _has_spare_memory(problem, now)
+    has_room = has_spare_memory(problem, now)
     yield _larger_batch(problem, now, cancel)
     yield _wider_cache(problem, now, cancel)
-    yield from better_quants(problem, now, quants, cancel, has_room=has_room)
+    yield from better_quants(problem, now, quants, lambda asked, quant: attempt(asked, cancel, quant))
     yield _longer_context(solver, now, cancel) if has_room and now.pace == "pleasant" else None
-
-
-def _has_spare_memory(problem: Problem, now: Outcome) -> bool:
-    """Experts can spend spare RAM. A dense model that has overflowed the GPUs is short of memory already."""
-    return now.plan.verdict.placement != "partial" or bool(problem.model_set.model.integer("expert_count"))
 
 
 def _micro_batch(outcome: Outcome) -> int:

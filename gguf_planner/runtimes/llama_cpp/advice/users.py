@@ -11,10 +11,10 @@ from gguf_planner.core.frozen import replace
 from gguf_planner.core.purpose import MOST_USERS
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp import args
-from gguf_planner.runtimes.llama_cpp.fit.placement.placing import best_plan, cached_plan
+from gguf_planner.runtimes.llama_cpp.fit.placement.placing import best_plan, cached_plan, has_room
 from gguf_planner.runtimes.llama_cpp.fit.wishes import wished, with_context
 from gguf_planner.runtimes.llama_cpp.speed.predict import context_of_each, speed_of
-from gguf_planner.runtimes.plan import Crowd, Plan
+from gguf_planner.runtimes.plan import Crowd, Plan, Speed
 
 
 def most_users(problem: Problem, plan: Plan, cancel: Cancel) -> Crowd | None:
@@ -31,23 +31,21 @@ def most_users(problem: Problem, plan: Plan, cancel: Cancel) -> Crowd | None:
     def planned(users: int) -> Plan | None:
         with suppress(UsageError):
             found = cached_plan(serving(users), cancel) if stays else best_plan(serving(users), "most", cancel)
-            return found if found and found.verdict.comfortable else None
+            return found if found and has_room(problem, found) else None
         return None
 
-    if (most := most_planned(planned)) is None:
-        return Crowd(users=0, on_gpus=False)
-    users, fullest = most
-    speed = speed_of(serving(users), fullest)
-    return Crowd(
-        users=users, on_gpus=stays and fullest.verdict.placement != "cpu", generate=speed.generate if speed else None
-    )
+    return crowd_of(planned, lambda users, fullest: speed_of(serving(users), fullest)) or Crowd(users=0, on_gpus=False)
 
 
-def most_planned(planned: Callable[[int], Plan | None]) -> tuple[int, Plan] | None:
-    """The most users that have a plan, and that plan. It doubles first, since many slots make a large graph."""
+def crowd_of(planned: Callable[[int], Plan | None], timed: Callable[[int, Plan], Speed | None]) -> Crowd | None:
+    """The most users that have a plan. It doubles first, since many slots make a large graph."""
     planned = cache(planned)
     doubling = (1 << power for power in range(MOST_USERS.bit_length()))
     too_many = next((users for users in doubling if not planned(users)), MOST_USERS * 2)
     between = range(too_many // 2 + 1, min(too_many, MOST_USERS))
     most = too_many // 2 + bisect_left(between, True, key=lambda users: not planned(users))
-    return (most, plan) if most and (plan := planned(most)) else None
+    if not (most and (plan := planned(most))):
+        return None
+    speed, host = timed(most, plan), len(plan.estimate.gpus)
+    on_gpus = all(layer.cache_device != host for layer in plan.estimate.layers)
+    return Crowd(users=most, on_gpus=on_gpus, generate=speed.generate if speed else None)

@@ -28,11 +28,6 @@ def within_ram(problem: Problem, flags: Flags, estimate: Estimate) -> tuple[Flag
     return bounded, estimate
 
 
-def unbounded(planned: Flags, typed: Flags) -> Flags:
-    """Without the limits that a plan wrote, which another plan would take for typed."""
-    return planned.without(*(flag for flag in (args.CACHE_RAM, args.CHECKPOINTS) if flag not in typed))
-
-
 def _is_affordable(problem: Problem, without: Estimate, with_checkpoint: Estimate) -> bool:
     """One checkpoint is worth half of what is left of the margin, or more paging where weights page already."""
     before, after = _host(problem, without), _host(problem, with_checkpoint)

@@ -189,3 +189,9 @@ def test_a_refusal_is_the_verdict():
     on = machine(24)
     verdict = judge(replace(planned(SMALL, on).estimate, refusal="It cannot be loaded."), on)
     assert (verdict.fits, verdict.runs, verdict.sentence) == (False, False, "It cannot be loaded.")
+
+
+@pytest.mark.parametrize("ram", [16.25, 17.5])
+def test_no_checkpoint_is_spent_on_a_larger_micro_batch(ram):
+    plan = fitted("qwen3.5-35b-a3b-q4_k_m", machine(7.6, ram=ram), purpose=AGENT, build=9222)
+    assert plan.verdict.fits and plan.flags[args.CHECKPOINTS] >= 1

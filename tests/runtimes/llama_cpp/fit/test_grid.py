@@ -10,8 +10,10 @@ from gguf_planner.core.cancel import Cancel
 from gguf_planner.core.errors import Cancelled
 from gguf_planner.core.purpose import AGENT, CHAT
 from gguf_planner.core.quality import Quality
+from gguf_planner.flags.flags import Flags
 from gguf_planner.planner.advice.grid_text import as_csv, as_markdown
 from gguf_planner.planner.advice.recommend import recommend, star_among, why_no_star
+from gguf_planner.runtimes.flag_text import require
 from gguf_planner.runtimes.grid import Quant, contexts
 from gguf_planner.runtimes.llama_cpp.advice.grid import Grid
 from gguf_planner.runtimes.llama_cpp.advice.quants import with_quant
@@ -150,14 +152,18 @@ def test_a_cancelled_grid_stops():
 
 
 def test_what_only_pages_is_not_said_to_fit():
-    assert "No quant fits" in why_no_star(cell for row in rows(DENSE, machine(4, ram=8)) for cell in row.cells)
+    assert "No quant fits" in why_no_star(
+        [cell for row in rows(DENSE, machine(4, ram=8)) for cell in row.cells], Flags()
+    )
 
 
 def test_what_crawls_is_not_starred():
     too_large = rows("llama-3.3-70b-q4_k_m", machine(24, ram=64))
     assert any(cell.placement == "partial" for row in too_large for cell in row.cells)
     assert recommend(too_large) is None
-    assert "smaller model" in why_no_star(cell for row in too_large for cell in row.cells)
+    cells = [cell for row in too_large for cell in row.cells]
+    assert "smaller model" in why_no_star(cells, Flags())
+    assert "placement that was typed" in why_no_star(cells, require("-ngl 20"))
 
 
 def test_the_star_is_still_pleasant_once_its_context_has_filled():
@@ -175,20 +181,21 @@ def test_the_star_follows_the_purpose():
     assert (star.quant, star.context, star.pace) == ("Q6_K", 65536, "pleasant")
 
 
-def star_of(*cells):
-    """Each is a name, a loss, a pace and the seconds of a turn."""
+def star_of(*cells, **rates):
+    """Each is a name, a loss, a pace and the seconds of a turn. They write as fast as `rates` says."""
     like = rows(SMALL, machine(24))[0].cells[0]
     made = [
         replace(like, quant=name, quality=Quality(relative_loss=loss), pace=pace, turn=turn)
         for name, loss, pace, turn in cells
     ]
-    return star_among(made).cell.quant
+    return star_among([replace(cell, generate=rates.get(cell.quant, 10)) for cell in made]).cell.quant
 
 
 def test_where_all_are_slow_a_better_band_that_is_about_as_quick_is_the_star():
     good = ("IQ4_XS", 1.2, "bearable", 46), ("Q4_K_M", 0.9, "bearable", 47)
     assert star_of(*good, ("Q8_0", 0.01, "bearable", 49)) == "Q8_0"
     assert star_of(*good, ("Q8_0", 0.01, "bearable", 60)) == "IQ4_XS"
+    assert star_of(*good, ("Q8_0", 0.01, "bearable", 49), Q8_0=7) == "IQ4_XS"
 
 
 def test_three_bits_are_not_starred_for_just_crossing_the_line():

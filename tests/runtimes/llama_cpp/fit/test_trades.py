@@ -275,8 +275,11 @@ def test_a_file_that_never_loads_is_not_tuned(monkeypatch):
     assert not any(args.UBATCH in flags or args.PARALLEL in flags for flags in measured)
 
 
-def test_nothing_is_offered_upward_from_a_typed_placement_that_is_slow():
-    assert [trade.kind for trade in offered(problem(MIXTURE, machine(24), "-ngl 20"), others=True)] == ["placement"]
+@pytest.mark.parametrize(("name", "gib", "kind"), [(MIXTURE, 24, "context"), (DENSE, 18, "quant")])
+def test_other_trades_leave_out_a_typed_placement_that_is_slow_and_say_so(name, gib, kind):
+    first, *others = offered(problem(name, machine(gib), "-ngl 20"), others=True)
+    assert first.kind == "placement" and kind in [each.kind for each in others]
+    assert all(each.flags[args.GPU_LAYERS] > 40 and each.sentence.endswith("once -ngl 20 is gone.") for each in others)
 
 
 def test_a_typed_micro_batch_that_costs_much_is_said_unasked():
@@ -291,7 +294,7 @@ def test_a_typed_placement_that_adds_to_paging_is_named_and_hides_no_trade():
     assert (plan := fit(asked)).verdict.paged
     assert plan.notes[0] == "--cpu-moe is in the way: without it less is read from disk."
     found = offered(asked, others=True)
-    assert found and all(each.plan.verdict.fits and each.sentence.endswith("without --cpu-moe.") for each in found)
+    assert found and all(each.plan.verdict.fits and each.sentence.endswith("once --cpu-moe is gone.") for each in found)
 
 
 def test_the_longest_context_does_not_call_its_own_flags_second_best():

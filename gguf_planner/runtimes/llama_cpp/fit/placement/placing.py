@@ -16,7 +16,7 @@ from gguf_planner.runtimes.llama_cpp.fit.explicit import (
 from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import Aim, Style
 from gguf_planner.runtimes.llama_cpp.fit.placement.search import Reserves, Search
 from gguf_planner.runtimes.llama_cpp.fit.wishes import without_gpus
-from gguf_planner.runtimes.llama_cpp.growth import rereads
+from gguf_planner.runtimes.llama_cpp.growth import loses_checkpoints
 from gguf_planner.runtimes.llama_cpp.loader.weights import maps_span
 from gguf_planner.runtimes.llama_cpp.speed.layer_reads import reads_of
 from gguf_planner.runtimes.plan import Plan
@@ -58,14 +58,16 @@ def cached_plan(problem: Problem, cancel: Cancel) -> Plan | None:
 def whole_plan(problem: Problem, cancel: Cancel, aim: Aim = "whole") -> Plan | None:
     """A plan that leaves the margin free with no more in RAM than was typed, if there is one."""
     cancel.check()
-    if not gpus_in_use(problem.flags, problem.machine) or problem.flags[args.GPU_LAYERS] == 0:
-        plan = problem.plan(problem.flags)
-        is_squeezed = plan.verdict.tight or (
-            rereads(plan.estimate, plan.flags) and args.CHECKPOINTS not in problem.flags
-        )
-        return plan if plan.verdict.comfortable and not is_squeezed else None
-    found = Search(problem, aim, cancel).run() if splits_layers(problem.flags) else problem.plan(problem.flags)
-    return found if found and found.verdict.comfortable else None
+    is_in_ram = not gpus_in_use(problem.flags, problem.machine) or problem.flags[args.GPU_LAYERS] == 0
+    is_searched = not is_in_ram and splits_layers(problem.flags)
+    plan = Search(problem, aim, cancel).run() if is_searched else problem.plan(problem.flags)
+    return plan if plan and has_room(problem, plan) else None
+
+
+def has_room(problem: Problem, plan: Plan) -> bool:
+    """For what grows until it no longer fits: a context, or a number of users."""
+    is_squeezed = loses_checkpoints(plan, problem.flags) or (plan.verdict.placement == "cpu" and plan.verdict.tight)
+    return plan.verdict.comfortable and not is_squeezed
 
 
 def _on_cpu(problem: Problem) -> Plan:

@@ -16,8 +16,7 @@ from gguf_planner.core.errors import UsageError
 from gguf_planner.core.frozen import replace
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp import args
-from gguf_planner.runtimes.llama_cpp.args.meaning import load_mode
-from gguf_planner.runtimes.llama_cpp.fit.bounds import unbounded
+from gguf_planner.runtimes.llama_cpp.args.meaning import load_mode, unbounded
 from gguf_planner.runtimes.llama_cpp.fit.explicit import splits_layers
 from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import Aim
 from gguf_planner.runtimes.llama_cpp.fit.placement.placing import best_plan, leaves_a_gpu_out
@@ -27,6 +26,7 @@ from gguf_planner.runtimes.llama_cpp.fit.tuning.options import Extra, Option, Ro
 from gguf_planner.runtimes.llama_cpp.fit.tuning.rough import Rough
 from gguf_planner.runtimes.llama_cpp.fit.tuning.scales import DOES_NOT_FIT, Scales
 from gguf_planner.runtimes.llama_cpp.fit.wishes import turn_in, without_gpus
+from gguf_planner.runtimes.llama_cpp.growth import loses_checkpoints
 from gguf_planner.runtimes.llama_cpp.speed.placed import READ_INTO_RAM
 from gguf_planner.runtimes.llama_cpp.speed.predict import seconds_of
 from gguf_planner.runtimes.llama_cpp.speed.timing import any_timing_of
@@ -189,7 +189,8 @@ class _Contest:
             if not trial.plans and rough.is_corrected_by(forecast.kind, plan):
                 self._sample(trial, rough)
                 return None
-            if not (plan.verdict.crowded or plan.estimate.refusal) and self._holds(plan, extra):
+            is_otherwise = plan.verdict.crowded or plan.estimate.refusal or loses_checkpoints(plan, self._problem.flags)
+            if not is_otherwise and self._holds(plan, extra):
                 return plan
         if has_samples and not trial.plans and rough.sharpen():
             self._sample(trial, rough)

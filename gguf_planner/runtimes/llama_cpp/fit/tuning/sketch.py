@@ -1,7 +1,7 @@
 """Buffers without a graph for each placement: the engine measures one sample of each kind, on the model's twin.
 
-A search decides from these, and the engine then measures its choice: a sample may be gigabytes out, where layers share a
-cache or their weights. Only a grid's `~` rows rest on samples alone.
+A search decides from these, and the engine then measures its choice: a sample may be gigabytes out, where layers share
+a cache or their weights. Only a grid's `~` rows rest on samples alone.
 """
 
 from collections.abc import Callable, Sequence
