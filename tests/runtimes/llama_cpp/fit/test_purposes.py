@@ -8,7 +8,9 @@ from support.problems import DENSE, MIXTURE, SMALL, gpu, machine, problem
 import gguf_planner
 from gguf_planner.core.errors import UsageError
 from gguf_planner.core.purpose import AGENT, DOCUMENTS, PURPOSES, Turn
+from gguf_planner.runtimes.grid import Quant
 from gguf_planner.runtimes.llama_cpp import args
+from gguf_planner.runtimes.llama_cpp.advice.quants import with_quant
 from gguf_planner.runtimes.llama_cpp.args.meaning import load_mode
 from gguf_planner.runtimes.llama_cpp.args.translate import render
 from gguf_planner.runtimes.llama_cpp.fit.best import fit
@@ -38,6 +40,7 @@ def test_no_other_flags_are_over_three_percent_quicker(case):
         ("deepseek-coder-v2-lite-legacy-q8_0", 13.6, "cuda", "documents", "-ctk q8_0 -ctv q8_0", 8192),
         ("plamo-2-8b-q4_k_m", 4, "cuda", "chat", "", 131072),  # every other cut turns flash attention off
         ("jamba-mini-1.7-q4_k_m", 5.5, "cuda", "documents", "", 131072),  # as would its sample's
+        ("granite-4.0-h-tiny-q8_0", 1.88, "cuda", "documents", "", 131072),  # its larger micro-batches fit nowhere
         ("flint-q4_k_m", 14.64, "cuda", "agent", "", 65536),  # one slot makes room for a larger micro-batch
         ("inkling-2-small-q4_k_m", 242, "vulkan", "chat", "", 8192),  # its largest experts are in RAM already
         ("minicpm3-4b-q4_k_m", 3, "cuda", "documents", "", 32768),  # no scores, with only the output on the GPU
@@ -48,6 +51,12 @@ def test_nor_for_unusual_models(name, gib, backend, purpose, flags, context):
     plan = fit(asked, context)
     ours = exhaustive.seconds(asked, plan.flags, plan)
     assert exhaustive.search(asked, context, ours / exhaustive.TOLERANCE)[1] is None
+
+
+def test_a_hopeful_sample_rules_out_no_smaller_micro_batch():
+    asked = problem("granite-swash-2b-q8_0", machine(gpu(1.94, 700), ram=1000))
+    halved = with_quant(asked, Quant(name="IQ4_XS", bytes=asked.model_set.model.file_bytes // 2))
+    assert fit(halved, 131072).flags[args.UBATCH] == 256
 
 
 def test_one_gpu_is_not_charged_for_the_copies_that_a_pipeline_needs():

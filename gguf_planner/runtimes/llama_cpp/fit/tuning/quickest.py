@@ -212,7 +212,7 @@ class _Contest:
         parents = [trial for trial in trials if not trial.option.ubatch]
         # Buffers that fit nowhere, or barely, say little of the others'.
         is_blind = guide.at_best is None or 0 < guide.at_best.layout.gpu_layers <= _BARELY
-        near = math.inf if is_blind else _A_LAYER * _floor([usual, *parents])
+        near = math.inf if is_blind else _A_LAYER * _floor(parents)
         parents = [trial for trial in parents if _floor([trial]) <= near or trial.option.style == "spread"]
         for size in self._candidates.smaller_micro_batches if room != "ample" else ():
             pairs = [(parent, guessed(parent.option._replace(ubatch=size))) for parent in parents]
@@ -257,7 +257,8 @@ class _Contest:
             return
         keeps_cache = self._aim != "cached" or (plan.estimate.gpu_layers or 0) >= rough.least_layers
         seconds = turn_of(problem, plan) if keeps_cache and self._holds(plan, extra) else math.inf
-        if (drift := seconds / trial.least[extra]) < 2:  # the option's other extras were as far out
+        drift, left_the_gpus = seconds / trial.least[extra], plan.verdict.placement == "cpu" and seconds < math.inf
+        if drift < 2 or left_the_gpus:  # the option's other extras were as far out
             trial.least |= {other: least * drift for other, least in trial.least.items() if other not in trial.plans}
         trial.least[extra], trial.plans[extra] = seconds, plan
 
