@@ -10,8 +10,9 @@ import math
 import random
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import permutations, product
+from itertools import islice, permutations, product
 
 from gguf_planner.core.errors import UsageError
 from gguf_planner.core.model import ModelSet
@@ -169,8 +170,18 @@ def compare(case: Case) -> tuple[float, bool]:
     return ours / turn, cell.flags == plan.flags
 
 
+def is_taken(case: Case) -> bool:
+    """llama.cpp refuses some cache types for some models."""
+    problem = case.problem()
+    with suppress(UsageError):
+        problem.outline(problem.flags)
+        return True
+    return False
+
+
 def measure(count: int = 120, seed: int = 1, any_model: bool = False) -> list[Figure]:
-    ratios, agreed = zip(*map(compare, cases(count, seed, every_model() if any_model else MODELS)), strict=True)
+    drawn = cases(2 * count, seed, every_model() if any_model else MODELS)
+    ratios, agreed = zip(*map(compare, islice(filter(is_taken, drawn), count)), strict=True)
     return [
         Figure(f"fit's turn over the best found, worst of {count} cases", max(ratios), "times", at_most=TOLERANCE),
         Figure("the same, mean", sum(ratios) / count, "times"),
