@@ -64,6 +64,11 @@ def test_one_gpu_is_not_charged_for_the_copies_that_a_pipeline_needs():
     assert fit(case.problem()).flags[args.SPLIT_MODE] == "none"
 
 
+def test_a_pipeline_is_kept_where_its_copies_fit_after_all():
+    case = exhaustive.Case("jamba-mini-1.7-q4_k_m", ("RTX 3090", "RTX 4080"), 48, "documents", 2)
+    assert args.OVERRIDE_TENSOR not in fit(case.problem()).flags
+
+
 def test_no_slot_is_given_up_for_nothing():
     plan = fit(problem("gpt-oss-20b-mxfp4", machine(7.2), "--no-op-offload", purpose=DOCUMENTS), 8192)
     assert plan.verdict.comfortable and args.PARALLEL not in plan.flags

@@ -6,7 +6,9 @@ from gguf_planner.core.usage import Estimate
 from gguf_planner.flags.flags import Flags
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp import args
-from gguf_planner.runtimes.llama_cpp.fit.tuning.options import Option, micro_batches
+from gguf_planner.runtimes.llama_cpp.context.resolve import DEFAULT_BATCH
+from gguf_planner.runtimes.llama_cpp.fit.placement.spelling import NO_PIPELINE
+from gguf_planner.runtimes.llama_cpp.fit.tuning.options import Extra, Option, micro_batches
 from gguf_planner.runtimes.llama_cpp.fit.wishes import turn_in
 from gguf_planner.runtimes.llama_cpp.speed.layer_reads import reads_of
 from gguf_planner.runtimes.plan import Plan
@@ -18,9 +20,19 @@ _MOST_CACHES_LEFT = 2
 def leaps(problem: Problem, plan: Plan, outline: Estimate) -> Iterator[Flags]:
     """`plan` is for `problem`, whose flags place nothing. `outline` has every layer on a GPU."""
     yield from _last_caches_on_the_gpu(problem, plan)
+    if plan.flags[args.OVERRIDE_TENSOR] == ((NO_PIPELINE, "CPU"),):
+        yield _pipelined(problem, plan)
     is_auto = problem.flags.get(args.FLASH_ATTENTION, "auto") == "auto"
     if is_auto and outline.flash_fallback == "off" and (plan.estimate.gpu_layers or 0) <= 1:
         yield from _output_alone(problem, plan.estimate.context or 0)
+
+
+def _pipelined(problem: Problem, plan: Plan) -> Flags:
+    """The copies that a pipeline keeps depend on where the layers are cut, so its sample may overstate them."""
+    lengthens = args.BATCH not in problem.flags and problem.purpose.turn.prompt > plan.flags.get(
+        args.BATCH, DEFAULT_BATCH
+    )
+    return Extra(long_batch=lengthens).added_to(plan.flags.without(args.OVERRIDE_TENSOR), problem.build)
 
 
 def _output_alone(problem: Problem, context: int) -> Iterator[Flags]:
