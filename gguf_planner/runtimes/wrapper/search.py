@@ -18,7 +18,8 @@ from gguf_planner.runtimes.llama_cpp.fit.explicit import gpus_in_use, types_laye
 from gguf_planner.runtimes.llama_cpp.fit.longest import longest_context
 from gguf_planner.runtimes.llama_cpp.fit.placement.placing import has_room
 from gguf_planner.runtimes.llama_cpp.fit.tuning.options import pinnable
-from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import WORTH_A_FLAG, turn_of
+from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import WORTH_A_FLAG
+from gguf_planner.runtimes.llama_cpp.fit.tuning.turn import turn_of
 from gguf_planner.runtimes.plan import Mode, Plan
 from gguf_planner.runtimes.wrapper.engine import Quick, as_served, quick
 from gguf_planner.runtimes.wrapper.program import HOW_MUCH, Program

@@ -10,7 +10,8 @@ from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.args.meaning import LOADING, OVERRIDING
 from gguf_planner.runtimes.llama_cpp.args.translate import render
-from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import quickest, turn_of
+from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import quickest
+from gguf_planner.runtimes.llama_cpp.fit.tuning.turn import turn_of
 from gguf_planner.runtimes.plan import Plan
 
 PLACING = (

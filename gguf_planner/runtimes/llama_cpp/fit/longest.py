@@ -7,7 +7,8 @@ from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.fit.placement.placing import cached_plan
 from gguf_planner.runtimes.llama_cpp.fit.tuning.options import may_take_one_slot
-from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import quickest, turn_of
+from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import quickest
+from gguf_planner.runtimes.llama_cpp.fit.tuning.turn import turn_of
 from gguf_planner.runtimes.llama_cpp.fit.wishes import CONTEXT_STEP, shares, with_total_context
 from gguf_planner.runtimes.plan import Plan
 

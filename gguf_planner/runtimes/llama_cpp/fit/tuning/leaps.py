@@ -29,9 +29,8 @@ def leaps(problem: Problem, plan: Plan, outline: Estimate) -> Iterator[Flags]:
 
 def _pipelined(problem: Problem, plan: Plan) -> Flags:
     """The copies that a pipeline keeps depend on where the layers are cut, so its sample may overstate them."""
-    lengthens = args.BATCH not in problem.flags and problem.purpose.turn.prompt > plan.flags.get(
-        args.BATCH, DEFAULT_BATCH
-    )
+    batch = plan.flags.get(args.BATCH, DEFAULT_BATCH)
+    lengthens = args.BATCH not in problem.flags and problem.purpose.turn.prompt > batch
     return Extra(long_batch=lengthens).added_to(plan.flags.without(args.OVERRIDE_TENSOR), problem.build)
 
 

@@ -21,6 +21,7 @@ from gguf_planner.runtimes.llama_cpp.fit.explicit import (
 from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import Aim, Style
 from gguf_planner.runtimes.llama_cpp.serving import usual_pooling
 from gguf_planner.runtimes.llama_cpp.speed.layer_reads import reads_of
+from gguf_planner.runtimes.plan import Plan
 
 MICRO_BATCHES = (128, 256, 512, 1024, 2048, 4096)
 LONG_BATCH = 8192
@@ -128,6 +129,10 @@ def pinnable(problem: Problem) -> float:
     host = problem.machine.host
     share = _MOST_PINNED.get(problem.machine.os, 0)
     return min((host.free or 0) - _LEFT_UNPINNED, share * (host.total or host.free or 0))
+
+
+def may_stay_pinned(problem: Problem, plan: Plan) -> bool:
+    return bool(plan.verdict.fits) and plan.estimate.host.total <= pinnable(problem)
 
 
 def smaller_micro_batches(problem: Problem, turn: Turn) -> tuple[int, ...]:

@@ -15,21 +15,22 @@ from gguf_planner.core.cancel import NEVER, Cancel
 from gguf_planner.core.errors import UsageError
 from gguf_planner.core.frozen import replace
 from gguf_planner.runtimes.base import Problem
-from gguf_planner.runtimes.llama_cpp import args
-from gguf_planner.runtimes.llama_cpp.args.meaning import load_mode, unbounded
 from gguf_planner.runtimes.llama_cpp.fit.explicit import splits_layers
 from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import Aim
 from gguf_planner.runtimes.llama_cpp.fit.placement.placing import best_plan, leaves_a_gpu_out
 from gguf_planner.runtimes.llama_cpp.fit.placement.spelling import in_order
-from gguf_planner.runtimes.llama_cpp.fit.tuning.leaps import leaps
-from gguf_planner.runtimes.llama_cpp.fit.tuning.options import Extra, Option, Room, may_take_one_slot, pinnable
+from gguf_planner.runtimes.llama_cpp.fit.tuning.options import (
+    Extra,
+    Option,
+    Room,
+    may_stay_pinned,
+)
+from gguf_planner.runtimes.llama_cpp.fit.tuning.polish import polished
 from gguf_planner.runtimes.llama_cpp.fit.tuning.rough import Rough
-from gguf_planner.runtimes.llama_cpp.fit.tuning.scales import DOES_NOT_FIT, Scales
-from gguf_planner.runtimes.llama_cpp.fit.wishes import turn_in, without_gpus
+from gguf_planner.runtimes.llama_cpp.fit.tuning.scales import Scales
+from gguf_planner.runtimes.llama_cpp.fit.tuning.turn import turn_of
+from gguf_planner.runtimes.llama_cpp.fit.wishes import without_gpus
 from gguf_planner.runtimes.llama_cpp.growth import loses_checkpoints
-from gguf_planner.runtimes.llama_cpp.speed.placed import READ_INTO_RAM
-from gguf_planner.runtimes.llama_cpp.speed.predict import seconds_of
-from gguf_planner.runtimes.llama_cpp.speed.timing import any_timing_of
 from gguf_planner.runtimes.plan import Plan
 
 WORTH_A_FLAG = 1.02
@@ -104,15 +105,6 @@ def quickest(problem: Problem, cancel: Cancel, aim: Aim = "fastest") -> Plan:
     return Solver(problem, aim).quickest(problem, cancel)
 
 
-def turn_of(problem: Problem, plan: Plan) -> float:
-    """Seconds to compare plans by. One that does not fit, or lacks its margin, comes after all that do."""
-    timing = any_timing_of(problem.model_set.model, plan.estimate, problem.machine, plan.flags)
-    if timing is None or plan.verdict.runs is False:
-        return math.inf
-    seconds = seconds_of(timing, turn_in(problem.with_flags(plan.flags), plan.estimate.context), problem.users)
-    return seconds if plan.verdict.comfortable else seconds * DOES_NOT_FIT
-
-
 class _Contest:
     def __init__(self, problem: Problem, scales: Scales, aim: Aim, cancel: Cancel) -> None:
         self._problem, self._scales, self._aim, self._cancel = problem, scales, aim, cancel
@@ -126,45 +118,11 @@ class _Contest:
         plan = self._best_of([usual, *self._others(usual, self._usual, self._usual.room)])
         if not plan or plan.verdict.runs is False or (plan.verdict.paged and leaves_a_gpu_out(self._problem, plan)):
             plan = usual.plans.get(Extra()) or best_plan(self._problem, self._aim, self._cancel, self._usual.reserves)
-        return self._with_best_slots(self._after_a_leap(plan) if self._candidates.are_sampled else plan)
+        return polished(self._problem, plan, self._scales, self._cancel)
 
     def floor(self, guide: Rough) -> float:
         usual = _Trial(Option(), self._usual, self._usual.guessed(guide))
         return _floor([usual, *self._others(usual, guide, "short")])
-
-    def _after_a_leap(self, plan: Plan) -> Plan:
-        problem = self._problem
-        for flags in leaps(problem, plan, self._scales.outline):
-            self._cancel.check()
-            with suppress(UsageError):  # llama.cpp would refuse it
-                if turn_of(problem, leap := problem.plan(unbounded(flags, problem.flags))) < turn_of(problem, plan):
-                    plan = leap
-        return plan
-
-    def _with_best_slots(self, plan: Plan) -> Plan:
-        """One slot may have won on room that its plan then did not use. Or only it may leave RAM for a checkpoint."""
-        problem = self._problem
-        if not may_take_one_slot(problem, self._scales.outline):
-            return plan
-        flags, has_checkpoints = unbounded(plan.flags, problem.flags), plan.flags[args.CHECKPOINTS] != 0
-        with suppress(UsageError):  # llama.cpp would refuse it
-            if args.PARALLEL not in flags and not has_checkpoints:
-                one = problem.plan(flags.set(args.PARALLEL, 1))
-                return one if one.flags[args.CHECKPOINTS] != 0 and self._is_as_good(one, plan) else plan
-            if args.PARALLEL in flags and self._has_room_for_slots(plan):
-                usual = problem.plan(flags.without(args.PARALLEL))
-                keeps = usual.flags[args.CHECKPOINTS] != 0 or not has_checkpoints
-                return usual if keeps and usual.verdict.comfortable and self._is_as_good(usual, plan) else plan
-        return plan
-
-    def _has_room_for_slots(self, plan: Plan) -> bool:
-        saved = self._candidates.usual.caches.sums[-1] - self._candidates[Option(one_slot=True)].caches.sums[-1]
-        return saved <= sum(max(0, (gpu.spare or 0) - self._scales.margin) for gpu in plan.verdict.devices[:-1])
-
-    def _is_as_good(self, other: Plan, plan: Plan) -> bool:
-        problem = self._problem
-        pinned = self._scales.may_pin and load_mode(other.flags) in READ_INTO_RAM
-        return self._holds(other, Extra(pinned=pinned)) and turn_of(problem, other) <= turn_of(problem, plan)
 
     def _best_of(self, trials: list[_Trial]) -> Plan | None:
         while choice := self._leader(trials):
@@ -263,7 +221,7 @@ class _Contest:
         trial.least[extra], trial.plans[extra] = seconds, plan
 
     def _holds(self, plan: Plan, extra: Extra) -> bool:
-        return not extra.pinned or (bool(plan.verdict.fits) and plan.estimate.host.total <= pinnable(self._problem))
+        return not extra.pinned or may_stay_pinned(self._problem, plan)
 
 
 def _floor(trials: list[_Trial]) -> float:

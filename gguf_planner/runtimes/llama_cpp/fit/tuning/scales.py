@@ -13,10 +13,9 @@ from gguf_planner.runtimes.llama_cpp.fit.placement.pace import Clock
 from gguf_planner.runtimes.llama_cpp.fit.tuning.candidates import Candidates, Pacing, candidates_for
 from gguf_planner.runtimes.llama_cpp.fit.tuning.options import LONG_BATCH, Extra, may_pin, pinnable
 from gguf_planner.runtimes.llama_cpp.fit.tuning.sketch import gauge_for, largest_piece, own_weights_in_ram
+from gguf_planner.runtimes.llama_cpp.fit.tuning.turn import DOES_NOT_FIT
 from gguf_planner.runtimes.verdict import margin_for
 
-DOES_NOT_FIT = 1e6
-"""A factor on the turn, which puts what pages or lacks its margin after all that fits."""
 _PLAIN, _PINNED, _LONG = Extra(), Extra(pinned=True), Extra(long_batch=True)
 Times = tuple[dict[Extra, float], bool]
 """Seconds for a turn, and whether it is cramped: a GPU is in use and some weights are in RAM, or the RAM is short."""
