@@ -25,6 +25,7 @@ from gguf_planner.planner.settings import Settings
 from gguf_planner.runtimes.base import Runtime
 from gguf_planner.runtimes.flag_text import parse_command
 from gguf_planner.runtimes.grid import Cell
+from gguf_planner.runtimes.llama_cpp.args.meaning import without_overrides
 from gguf_planner.runtimes.plan import Mode
 from gguf_planner.runtimes.registry import DEFAULT_RUNTIME, runtime_for
 from gguf_planner.runtimes.verdict import Verdict, judge
@@ -186,7 +187,7 @@ class State:
         """The typed flags, less a placement that the planner wrote: what a new search starts from."""
         typed = self.parsed.flags
         ours = (entry.flag for entry in self.placed.entries if typed.all(entry.flag) == self.placed.all(entry.flag))
-        return typed.without(*ours)
+        return without_overrides(typed.without(*ours), self.placed)
 
     @property
     def placed_text(self) -> str:

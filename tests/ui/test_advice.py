@@ -98,6 +98,21 @@ def test_a_context_that_was_written_for_one_purpose_does_not_stay_for_the_next(l
     assert wish(shown, "agent").state.answer.estimate.context == 40960
 
 
+def test_a_typed_context_stays_however_the_plan_spells_it(launch, small_model):
+    shown = launch(small_model, "-c 0")
+    shown.click("Find best flags")
+    shown.settle()
+    assert wish(shown, "documents").state.flags_text == "-c 40960"
+
+
+def test_only_the_typed_patterns_of_an_override_outlast_a_plan(launch, tmp_path):
+    model = standins.write("qwen3-30b-a3b-q4_k_m", tmp_path / "model.gguf")
+    shown = launch(model, "-ot token_embd=CPU", SMALL)
+    shown.click("Find best flags")
+    assert "exps" in shown.settle().state.flags_text
+    assert wish(shown, "agent").state.flags_text == "-ot token_embd=CPU"
+
+
 def test_a_context_that_is_chosen_is_each_users(launch, small_model):
     shown = wish(launch(small_model), "chat", users=4)
     chooser = shown.plan.controls.choosers[0]

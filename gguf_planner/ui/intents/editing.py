@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from itertools import chain
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
@@ -12,7 +11,7 @@ from gguf_planner.flags.flags import Flags
 from gguf_planner.flags.parse import LONGEST_TEXT
 from gguf_planner.runtimes import flag_text
 from gguf_planner.runtimes.llama_cpp import args
-from gguf_planner.runtimes.llama_cpp.args.meaning import unbounded
+from gguf_planner.runtimes.llama_cpp.args.meaning import unbounded, without_overrides
 from gguf_planner.ui.intents.intent import Intents, Services
 
 PAUSE_MILLISECONDS = 150
@@ -109,9 +108,9 @@ class Editing(Intents):
         if keeps_context and args.CONTEXT not in self.state.parsed.flags:
             flags = flags.without(args.CONTEXT)  # the default needs no writing, and may not suit the next model
         flags = unbounded(flags, own)
-        tuned = (*flags.with_role("placement"), *_TUNING, *[args.CONTEXT] * (for_purpose or keeps_context))
-        chosen = flags.only(*tuned).without(*(flag for flag in own if _is_kept(flag, own, flags)))
-        self.update(placed=chosen, chosen_mode=None)
+        chose_context = args.CONTEXT not in own and (for_purpose or keeps_context)
+        tuned = flags.only(*flags.with_role("placement"), *_TUNING, *[args.CONTEXT] * chose_context)
+        self.update(placed=_chosen(tuned, own), chosen_mode=None)
         self.replace(flag_text.apply(self.state.flags_text, flags))
 
     def drop_placement(self) -> None:
@@ -125,6 +124,8 @@ class Editing(Intents):
         own = self.state.own_flags
         gone = [entry.flag for entry in self.state.placed.entries if entry.flag not in own]
         text = flag_text.remove(self.state.flags_text, *gone, *(() if keep_name else own.with_role("model")))
+        if args.OVERRIDE_TENSOR in self.state.placed and (patterns := own[args.OVERRIDE_TENSOR]):
+            text = flag_text.edit(text, args.OVERRIDE_TENSOR, patterns)
         self.update(placed=Flags())
         self.replace(text)
 
@@ -136,11 +137,10 @@ class Editing(Intents):
         self.update(parsed=parsed, parsed_text=state.flags_text, chosen_mode=None if moved else state.chosen_mode)
 
 
-def _is_kept(flag: Flag[Any], typed: Flags, planned: Flags) -> bool:
-    """A plan adds its own patterns to a typed -ot, which is the user's all the same."""
-    if flag is args.OVERRIDE_TENSOR:
-        return set(chain(*typed.all(flag))) <= set(chain(*planned.all(flag)))
-    return typed.all(flag) == planned.all(flag)
+def _chosen(planned: Flags, typed: Flags) -> Flags:
+    """What differs from the typed flags. A plan adds its patterns to a typed -ot, and only those are its own."""
+    chosen = planned.without(*(flag for flag in typed if typed.all(flag) == planned.all(flag)))
+    return without_overrides(chosen, typed)
 
 
 def is_one_keystroke(before: str, after: str) -> bool:

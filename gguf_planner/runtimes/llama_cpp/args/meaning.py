@@ -1,5 +1,7 @@
 """Settings that several flags spell between them."""
 
+from itertools import chain
+
 from gguf_planner.core.usage import Moved
 from gguf_planner.flags.flags import Entry, Flags
 from gguf_planner.runtimes.llama_cpp import args
@@ -46,6 +48,15 @@ def load_mode(flags: Flags) -> str:
 def overrides(flags: Flags) -> tuple[tuple[str, str], ...]:
     """Every (pattern, buffer) from -ot, --cpu-moe, --n-cpu-moe and --n-cpu-ffn, in the order that they are tried."""
     return tuple(pair for entry in flags.only(*OVERRIDING).entries for pair in _overrides_of(entry))
+
+
+def without_overrides(flags: Flags, others: Flags) -> Flags:
+    """Less the patterns that the others' -ot has. What is left is in one -ot."""
+    own, theirs = ([*chain(*each.all(args.OVERRIDE_TENSOR))] for each in (flags, others))
+    left = tuple(pair for pair in own if pair not in theirs)
+    if len(left) == len(own):
+        return flags
+    return flags.set(args.OVERRIDE_TENSOR, left) if left else flags.without(args.OVERRIDE_TENSOR)
 
 
 def moved_kind(flags: Flags) -> Moved | None:
