@@ -3462,6 +3462,10 @@
         <translation>运行缓慢：内存不足，{size} 权重需从磁盘换入。</translation>
     </message>
     <message>
+        <source>That is on top of dropping {flags}.</source>
+        <translation>这是在去掉 {flags} 之后的额外收益。</translation>
+    </message>
+    <message>
         <source>The repository&apos;s projector is left out.</source>
         <translation>未使用仓库中的投影器。</translation>
     </message>
@@ -6896,10 +6900,6 @@
     <message>
         <source>That is a model, not a log.</source>
         <translation>这是模型，不是日志。</translation>
-    </message>
-    <message>
-        <source>That is once {flags} is gone.</source>
-        <translation>前提是去掉 {flags}。</translation>
     </message>
     <message>
         <source>That is without {flags}.</source>

@@ -12,6 +12,7 @@ from gguf_planner.runtimes.grid import Quant, Row, contexts
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.advice import levers
 from gguf_planner.runtimes.llama_cpp.advice.better_quant import better_quants
+from gguf_planner.runtimes.llama_cpp.advice.dropping import in_the_way, said_without
 from gguf_planner.runtimes.llama_cpp.advice.grid import cell_of
 from gguf_planner.runtimes.llama_cpp.advice.levers import Lever
 from gguf_planner.runtimes.llama_cpp.advice.outcome import Outcome, attempt, outcome_of
@@ -71,11 +72,15 @@ def trades(
         return ()
     free = tuple(unasked(program, problem, plan, cancel))
     problem = _as_planned(program, problem, plan)
+    correction = next((trade for trade in free if trade.kind == "placement"), None)
+    dropped = in_the_way(problem.flags.only(*HOW_MUCH), plan, correction)
+    problem = problem.with_flags(problem.flags.without(*dropped))
     now = _attempt(program, problem, cancel) or _outcome(program, problem, plan)
     offers = [_first_worth(program, problem, group, now, cancel) for group in _levers(problem, now, quants)]
     worthy = sorted(filter(None, offers), key=lambda trade: (trade.speed and trade.speed.turn) or 0)
-    upward = _upward(program, problem, now, quants, cancel)
-    return tuple(sorted((*free, *worthy, *upward), key=lambda trade: trade.kind == "runtime"))
+    found = (*worthy, *_upward(program, problem, now, quants, cancel))
+    others = (said_without(problem, trade, dropped, is_corrected=correction is not None) for trade in found)
+    return tuple(sorted((*free, *others), key=lambda trade: trade.kind == "runtime"))
 
 
 def most_users(program: Program, problem: Problem, plan: Plan, cancel: Cancel) -> Crowd | None:

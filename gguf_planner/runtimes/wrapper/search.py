@@ -72,7 +72,8 @@ def _at_usual_context(program: Program, problem: Problem, cancel: Cancel) -> Pla
         return plan
     longer = wishes.with_total_context(problem, default)
     other = best(program, longer, cancel)
-    is_as_quick = seconds(program, longer, other) <= WORTH_A_FLAG * seconds(program, asked, plan)
+    is_cut = wishes.turn_in(asked, plan.estimate.context) != problem.purpose.turn  # and so only seems quick
+    is_as_quick = is_cut or seconds(program, longer, other) <= WORTH_A_FLAG * seconds(program, asked, plan)
     return other if is_as_quick and other.verdict.placement == "gpu" else plan
 
 

@@ -267,3 +267,13 @@ def test_no_longer_context_is_offered_that_needs_slower_cards(plan):
 def test_the_longest_context_leaves_a_hybrid_a_checkpoint(plan):
     found = plan("qwen3.5-27b-q4_k_m", "--context=max", "--no-gpu", gpus=(), ram=20, goal="fit")
     assert found["fits"] and "-ctxcp 1" in found["flags"]
+
+
+def test_typed_slots_each_keep_the_default_context(plan):
+    assert plan(DENSE, "--flags=-np 2", goal="fit")["context_per_user"] == 32768
+
+
+def test_its_trades_leave_out_a_slow_placement_too(plan, tmp_path):
+    folder = quants.publish(tmp_path, "Model-GGUF", DENSE, ("Q2_K", "Q8_0"))
+    _, *others = plan(folder / "Model-Q2_K.gguf", "--flags=-ngl 5", goal="fit")["suggestions"]
+    assert others and all("-ngl all" in each["flags"] and "dropping -ngl 5" in each["sentence"] for each in others)

@@ -16,13 +16,12 @@ from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.grid import Quant
 from gguf_planner.runtimes.llama_cpp.advice import levers
 from gguf_planner.runtimes.llama_cpp.advice.correction import correction
+from gguf_planner.runtimes.llama_cpp.advice.dropping import in_the_way, said_without
 from gguf_planner.runtimes.llama_cpp.advice.levers import Lever
 from gguf_planner.runtimes.llama_cpp.advice.outcome import Outcome, attempt, outcome_of
 from gguf_planner.runtimes.llama_cpp.advice.upward import upward
 from gguf_planner.runtimes.llama_cpp.advice.wired_limit import wired_limit_trade
-from gguf_planner.runtimes.llama_cpp.args.translate import render
 from gguf_planner.runtimes.llama_cpp.context.slot_length import slot_length
-from gguf_planner.runtimes.llama_cpp.fit.blockers import PLACING
 from gguf_planner.runtimes.llama_cpp.fit.tuning.quickest import Solver
 from gguf_planner.runtimes.llama_cpp.fit.wishes import as_planned
 from gguf_planner.runtimes.llama_cpp.quality.planned import planned_quality
@@ -57,7 +56,7 @@ def trades(problem: Problem, plan: Plan, quants: Sequence[Quant] = (), cancel: C
     """`plan` is any plan for `problem`, usually `fit`'s. Trades are weighed against the best with its flags."""
     problem = as_planned(problem, plan)
     free = correction(problem, plan, cancel)
-    dropped = _in_the_way(problem, plan, free)
+    dropped = in_the_way(problem.flags, plan, free)
     problem = problem.with_flags(problem.flags.without(*dropped))
     solver = Solver(problem)
     best = solver.quickest(problem, cancel)
@@ -68,21 +67,11 @@ def trades(problem: Problem, plan: Plan, quants: Sequence[Quant] = (), cancel: C
         *_Market(solver, now, for_nothing, cancel).trades(quants),
         *filter(None, upward(solver, now, quants, cancel)),
     ]
-    if dropped.entries:
-        said = Message("That is once {flags} is gone.", flags=render(dropped, problem.build))
-        found = [replace(trade, sentence=joined((trade.sentence, said))) for trade in found]
+    found = [said_without(problem, trade, dropped, is_corrected=free is not None) for trade in found]
     first_of_each: dict[object, Trade] = {}
     for trade in filter(None, (free, *found)):
         first_of_each.setdefault((frozenset(trade.flags.entries), trade.quant, trade.command), trade)
     return tuple(first_of_each.values())
-
-
-def _in_the_way(problem: Problem, plan: Plan, free: Trade | None) -> Flags:
-    """What a correction drops would spoil the other trades too. So would a placement for a model that fits nowhere."""
-    typed = problem.flags
-    if free:
-        return typed.only(*(flag for flag in typed if free.flags[flag] != typed[flag]))
-    return typed.only(*PLACING) if plan.verdict.fits is False else Flags()
 
 
 def _wired_limit(problem: Problem, now: Outcome, cancel: Cancel) -> Iterator[Trade]:

@@ -279,7 +279,9 @@ def test_a_file_that_never_loads_is_not_tuned(monkeypatch):
 def test_other_trades_leave_out_a_typed_placement_that_is_slow_and_say_so(name, gib, kind):
     first, *others = offered(problem(name, machine(gib), "-ngl 20"), others=True)
     assert first.kind == "placement" and kind in [each.kind for each in others]
-    assert all(each.flags[args.GPU_LAYERS] > 40 and each.sentence.endswith("once -ngl 20 is gone.") for each in others)
+    assert all(
+        each.flags[args.GPU_LAYERS] > 40 and each.sentence.endswith("on top of dropping -ngl 20.") for each in others
+    )
 
 
 def test_a_typed_micro_batch_that_costs_much_is_said_unasked():
@@ -294,7 +296,7 @@ def test_a_typed_placement_that_adds_to_paging_is_named_and_hides_no_trade():
     assert (plan := fit(asked)).verdict.paged
     assert plan.notes[0] == "--cpu-moe is in the way: without it less is read from disk."
     found = offered(asked, others=True)
-    assert found and all(each.plan.verdict.fits and each.sentence.endswith("once --cpu-moe is gone.") for each in found)
+    assert found and all(each.plan.verdict.fits and each.sentence.endswith("without --cpu-moe.") for each in found)
 
 
 def test_the_longest_context_does_not_call_its_own_flags_second_best():
@@ -309,3 +311,9 @@ def test_the_verdict_tells_of_weights_that_left_the_layers_on_the_gpu():
     moved = sum(tensors[f"blk.{n}.ffn_{part}.weight"].bytes for n in range(15, 64) for part in ("up", "gate", "down"))
     in_ram = f"{moved / GIB:.1f} GiB of their feed-forward weights in RAM"
     assert sentence == f"Fits with 50 of 65 layers on the GPU, and {in_ram}."
+
+
+def test_a_typed_count_of_layers_that_a_trade_meets_stays():
+    found = offered(problem("llama-3.3-70b-q4_k_m", machine(11.6, ram=18), "-ngl 99"), others=True)
+    whole = [each for each in found if each.plan.estimate.gpu_layers == 81]
+    assert whole and all(each.flags[args.GPU_LAYERS] == 99 and "-ngl" not in each.sentence for each in whole)
