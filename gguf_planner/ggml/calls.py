@@ -31,6 +31,11 @@ class Call(NamedTuple):
         return self._replace(shapes=(*self.shapes[:index], longer, *self.shapes[index + 1 :]))
 
 
+def has_values_in_keys(attention: Node) -> bool:
+    """No longer, once the scheduler has copied each from a cache on another device."""
+    return attention.name == VALUES_IN_KEYS and attention.sources[2].op != COPY
+
+
 def calls_of(nodes: Iterable[Node], devices: Sequence[Kernels]) -> list[Call]:
     if not any(kernels.pooled for kernels in devices):
         return []
@@ -40,11 +45,12 @@ def calls_of(nodes: Iterable[Node], devices: Sequence[Kernels]) -> list[Call]:
 def _call(node: Node) -> Call:
     sources = node.sources[:4]
     first = sources[0].base or sources[0]
+    own_name = "" if node.name == VALUES_IN_KEYS and not has_values_in_keys(node) else node.name
     return Call(
         tuple([source.shape for source in sources]),
         node.device,
         node.op,
-        first.name if first.op in (WEIGHT, COPY) and first.name else node.name,
+        first.name if first.op in (WEIGHT, COPY) and first.name else own_name,
         tuple([source.type.name for source in sources]),
         len(sources) > 1 and first.op != WEIGHT and not sources[1].contiguous,  # only queries are permuted
     )

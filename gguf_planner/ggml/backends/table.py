@@ -12,7 +12,7 @@ from gguf_planner.core.units import GIB, MIB
 from gguf_planner.ggml import builds
 from gguf_planner.ggml.alloc import ENDLESS
 from gguf_planner.ggml.backends import cuda_chips, cuda_fusion, cuda_pool, metal_order, vulkan_order, vulkan_scratch
-from gguf_planner.ggml.calls import VALUES_IN_KEYS, Call
+from gguf_planner.ggml.calls import Call, has_values_in_keys
 from gguf_planner.ggml.kernels import HOST, Kernels
 from gguf_planner.ggml.node import F16, I32, WEIGHT, Node, OversizedWeight
 
@@ -149,7 +149,7 @@ def _vulkan_flash_types(keys: TensorType, values: TensorType, build: int) -> boo
 
 def _half_cache_bytes(attention: Node, *, even_if_half: bool) -> int:
     _, keys, values = attention.sources[:3]
-    parts = (keys,) if attention.name == VALUES_IN_KEYS else (keys, values)
+    parts = (keys,) if has_values_in_keys(attention) else (keys, values)
     return sum(2 * part.elements for part in parts if even_if_half or part.type is not F16)
 
 
