@@ -112,7 +112,9 @@ def _router(nodes: list[Node], index: int) -> Chain | None:
     if len(gating.sources) > 1 or gating.shape[0] not in _ROUTED_EXPERT_COUNTS:
         return None
     end = _after(nodes, index + 1, ("RESHAPE",)) or _after(nodes, index, ("UNARY", "SQRT", "RESHAPE"))
-    end = end and _after(nodes, _after(nodes, end, ("ADD",)) or end, _CHOICE)
+    if end and _after(nodes, end, ("ADD",)) and nodes[end].sources[0] in nodes[index:end]:  # a bias on the scores
+        end += 1
+    end = end and _after(nodes, end, _CHOICE)
     if not end:
         return None
     end = _after(nodes, end, _NORM) or end

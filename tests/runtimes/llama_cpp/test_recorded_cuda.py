@@ -10,10 +10,14 @@ def recorded(name, step=1):
     return read_cases([score.RECORDINGS / f"{name}.jsonl"])[::step]
 
 
-@pytest.mark.parametrize(("name", "step"), [("loads", 12), ("chosen-loads", 1), ("b7880", 3), ("tight-cards", 2)])
+@pytest.mark.parametrize(("name", "step"), [("loads", 12), ("b7880", 3), ("tight-cards", 2)])
 def test_loads_are_within_a_mebibyte(name, step):
     scores = [score.score(case) for case in recorded(name, step)]
     assert sum(each.exact for each in scores) >= len(scores) - 1, [each.case for each in scores if not each.exact]
+
+
+def test_every_chosen_load_is_within_a_mebibyte():
+    assert [case for case in recorded("chosen-loads") if not score.score(case).exact] == []
 
 
 @pytest.mark.parametrize(

@@ -139,7 +139,7 @@ def _route(g: TextGraph, layer: Layer, logits: Node, chosen: Node | None) -> tup
         scores = g.soft_max(logits) if gating == "softmax" else g.unary(logits)
         scores = g.like("SQRT", scores) if gating == "root of softplus" else scores
     bias = next((role for role in ("exp_probs_b.bias", "exp_probs_b") if role in layer), None)
-    ranking = g.add(scores, layer[bias]) if bias else scores
+    ranking = g.add(logits if g.row.biases_logits else scores, layer[bias]) if bias else scores
     ranking = logits if g.row.weighs_before_experts else ranking
     if (groups := g.keys.count("expert_group_count")) > 1:
         ranking = _best_groups(g, ranking, groups)

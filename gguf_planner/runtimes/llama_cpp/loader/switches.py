@@ -84,6 +84,8 @@ class Switches:
     # Experts
     gating: Gating = "softmax"
     """Where the header gives none."""
+    biases_logits: bool = False
+    """To choose the experts by, where others bias the scores."""
     normalises_expert_weights: bool = True
     """Where the header does not say."""
     weighs_before_experts: bool = False

@@ -156,7 +156,7 @@ ROWS = {
     "internlm2": Architecture(),
     "jais2": Architecture(feed_forward_activation="squared"),
     "k2-horizon": Architecture(normalises_expert_weights=False, gating="sigmoid", layer=_grouped_norms),
-    "kolibri1": Architecture(swa_pattern=4, rope_only_in_windows=True, gating="sigmoid"),
+    "kolibri1": Architecture(swa_pattern=4, rope_only_in_windows=True, gating="sigmoid", biases_logits=True),
     "laguna": Architecture(
         normalises_expert_weights=False,
         gating="sigmoid",
