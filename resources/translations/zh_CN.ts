@@ -8494,6 +8494,10 @@
         <translation>llama-swap 无法保存 {name} 的“{text}”：其中含有换行，或会被当作宏的内容。</translation>
     </message>
     <message>
+        <source>llama.cpp aborts on a prompt of over {count:,} tokens, the micro-batch.</source>
+        <translation>提示词超过 {count:,} 个 token（微批大小）时，llama.cpp 会中止。</translation>
+    </message>
+    <message>
         <source>llama.cpp aborts with {count} GPUs. Name {most} at most with -dev.</source>
         <translation>有 {count} 个 GPU 时 llama.cpp 会中止。请用 -dev 指定最多 {most} 个。</translation>
     </message>

@@ -26,6 +26,7 @@ from gguf_planner.runtimes.flag_text import require
 from gguf_planner.runtimes.grid import Quant
 from gguf_planner.runtimes.llama_cpp import args
 from gguf_planner.runtimes.llama_cpp.args.translate import render
+from gguf_planner.runtimes.llama_cpp.serving import needs_whole_prompts
 from gguf_planner.runtimes.llama_cpp.speed.timing import timing_of
 from gguf_planner.runtimes.plan import Plan
 from gguf_planner.runtimes.registry import DEFAULT_RUNTIME
@@ -66,9 +67,10 @@ class Case:
 
 
 def every_model() -> list[str]:
-    """The stand-ins that write text, and that these cards may be short of room for."""
+    """The stand-ins that write text with any micro-batch, and that these cards may be short of room for."""
     names = sorted(path.name.removesuffix(".json.gz") for path in standin.FOLDERS[0].glob("*.json.gz"))
-    return [name for name in names if 3 * GIB < model_of(name).file_bytes < 100 * GIB and generates(model_of(name))]
+    writing = (name for name in names if generates(model_of(name)) and not needs_whole_prompts(model_of(name)))
+    return [name for name in writing if 3 * GIB < model_of(name).file_bytes < 100 * GIB]
 
 
 def cases(count: int, seed: int, models: Sequence[str] = MODELS) -> Iterator[Case]:

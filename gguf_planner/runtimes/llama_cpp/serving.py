@@ -65,6 +65,21 @@ def reads_whole_inputs(model: Model, flags: Flags, build: int) -> bool:
     return _is_encoder(model) or not splits
 
 
+def needs_whole_prompts(model: Model) -> bool:
+    """Its graph edits the logits, and so aborts on a micro-batch that has none, as any but a prompt's last."""
+    row = listed(model.architecture)
+    return bool(row and row.edits_logits)
+
+
+def with_whole_prompts(problem: Problem) -> Problem:
+    """With a micro-batch for all the slots' prompts at once, where the model needs that and none was typed."""
+    flags = problem.flags
+    if not needs_whole_prompts(problem.model_set.model) or flags.only(args.UBATCH, args.BATCH).entries:
+        return problem
+    context = problem.outline(flags).context or DEFAULT_UBATCH
+    return problem.with_flags(flags.set(args.UBATCH, context).set(args.BATCH, context))
+
+
 def guessed_pooling(problem: Problem, flags: Flags) -> tuple[str, ...]:
     """A sentence, if `served` had to guess for these flags of a plan."""
     model = problem.model_set.model

@@ -205,3 +205,18 @@ def test_an_override_can_supply_a_missing_key(tmp_path):
 def test_a_posix_class_moves_the_experts():
     moved = engine.outline(MIXTURE, r"-ot 'blk\.[[:digit:]]+\.ffn_.*_exps=CPU'")
     assert moved.host.weights == engine.outline(MIXTURE, "--cpu-moe").host.weights > 16 * 2**30
+
+
+@pytest.mark.parametrize(("context", "users", "total"), [(None, None, 4096), ("max", None, 4096), (2048, 3, 6144)])
+def test_chameleon_is_planned_to_read_its_prompts_whole(context, users, total):
+    asked = problems.problem("chameleon-7b-q4_k_m", problems.machine(24), users=users)
+    plan = asked.runtime.fit(asked, context)
+    assert (plan.estimate.context, plan.flags[args.UBATCH], plan.flags[args.BATCH]) == (total,) * 3
+    assert "aborts" not in (asked.runtime.usable(asked, plan).limit or "")
+
+
+def test_chameleons_usual_micro_batch_is_its_limit_and_a_longer_one_is_offered():
+    asked = problems.problem("chameleon-7b-q4_k_m", problems.machine(24))
+    plan = asked.plan(asked.flags)
+    assert "aborts on a prompt of over 512 tokens" in asked.runtime.usable(asked, plan).limit
+    assert [trade.flags[args.UBATCH] for trade in asked.runtime.ways_out(asked, plan)] == [4096]

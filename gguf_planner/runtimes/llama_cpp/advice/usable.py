@@ -17,7 +17,12 @@ from gguf_planner.runtimes.llama_cpp.context.slot_length import SlotLength, slot
 from gguf_planner.runtimes.llama_cpp.fit.wishes import as_planned
 from gguf_planner.runtimes.llama_cpp.growth import rereads
 from gguf_planner.runtimes.llama_cpp.models.architectures import listed
-from gguf_planner.runtimes.llama_cpp.serving import guessed_pooling, reads_whole_inputs, usual_pooling
+from gguf_planner.runtimes.llama_cpp.serving import (
+    guessed_pooling,
+    needs_whole_prompts,
+    reads_whole_inputs,
+    usual_pooling,
+)
 from gguf_planner.runtimes.llama_cpp.speed.predict import at_once
 from gguf_planner.runtimes.plan import Plan, Trade, Usable
 
@@ -33,8 +38,11 @@ def usable(problem: Problem, plan: Plan) -> Usable:
     tokens, users = length.usable, at_once(problem, flags)
     if usual_pooling(model) and not (flags[args.EMBEDDINGS] or flags[args.RERANKING]):
         limit = Message("Without --embeddings or --reranking it answers no request for them.")
-    elif (most := _longest_input(problem, flags)) and most < tokens:
-        tokens, limit = most, Message("An input can have only {count:,} tokens, the micro-batch.", count=most)
+    elif needs_whole_prompts(model) and (most := _micro_batch(flags)) < (plan.estimate.context or 0):
+        limit = Message("llama.cpp aborts on a prompt of over {count:,} tokens, the micro-batch.", count=most)
+        tokens = min(tokens, most)
+    elif (longest := _longest_input(problem, flags)) and longest < tokens:
+        tokens, limit = longest, Message("An input can have only {count:,} tokens, the micro-batch.", count=longest)
     elif _is_past_trained(length) and (length.streams > 1 or length.share // users > tokens):
         limit = Message("Each user gets only {count:,} tokens, the trained length.", count=tokens)
     elif length.streams == 1 and users > 1 and (share := (plan.estimate.context or 0) // users) < tokens:
@@ -66,8 +74,13 @@ def ways_out(problem: Problem, plan: Plan, cancel: Cancel) -> tuple[Trade, ...]:
 
 
 def _longest_input(problem: Problem, flags: Flags) -> int | None:
-    if not reads_whole_inputs(problem.model_set.model, flags, problem.build):
-        return None
+    model = problem.model_set.model
+    return (
+        _micro_batch(flags) if reads_whole_inputs(model, flags, problem.build) or needs_whole_prompts(model) else None
+    )
+
+
+def _micro_batch(flags: Flags) -> int:
     batch = flags.get(args.BATCH, DEFAULT_BATCH)
     return min(batch, flags.get(args.UBATCH, DEFAULT_UBATCH) or batch)
 
