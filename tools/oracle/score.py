@@ -3,6 +3,7 @@
     python -m tools.oracle.score [FILE.jsonl ...] [--only qwen3.5] [--sample 200] [--worst 20] [--by-model]
 
 The engine is called in this process. With `--program gguf-planner`, each case goes through the command line.
+That sizes Chameleon's micro-batch to its context, so its cases with no -ub then differ.
 
 A device's error is the predicted weights + context + compute, less llama.cpp's.
 A case is *close* when every device, the host too, is within 32 MiB or 0.5%, whichever is larger.

@@ -33,7 +33,8 @@ def served(problem: Problem, flags: Flags) -> Flags:
     flags = _with_inherited(flags, problem.inherited)
     model, draft = problem.model_set.model, problem.model_set.draft
     if pooling := _pooling_for(model, flags):
-        flags = _with_whole_inputs(model, _with_endpoint(model, flags, pooling), problem.build)
+        flags = _with_endpoint(model, flags, pooling)
+    flags = _with_whole_inputs(model, flags, problem.build)
     return _drafting(model, draft, flags, problem.build) if draft else flags
 
 
@@ -57,6 +58,8 @@ def usual_pooling(model: Model) -> str | None:
 
 def reads_whole_inputs(model: Model, flags: Flags, build: int) -> bool:
     """Whether an input must fit in one micro-batch. A cache lets it be split, if only its last token is read."""
+    if needs_whole_prompts(model):
+        return True
     usual = _pooling_for(model, flags)
     if not usual or not (flags[args.EMBEDDINGS] or flags[args.RERANKING]):
         return False
@@ -69,15 +72,6 @@ def needs_whole_prompts(model: Model) -> bool:
     """Its graph edits the logits, and so aborts on a micro-batch that has none, as any but a prompt's last."""
     row = listed(model.architecture)
     return bool(row and row.edits_logits)
-
-
-def with_whole_prompts(problem: Problem) -> Problem:
-    """With a micro-batch for all the slots' prompts at once, where the model needs that and none was typed."""
-    flags = problem.flags
-    if not needs_whole_prompts(problem.model_set.model) or flags.only(args.UBATCH, args.BATCH).entries:
-        return problem
-    context = problem.outline(flags).context or DEFAULT_UBATCH
-    return problem.with_flags(flags.set(args.UBATCH, context).set(args.BATCH, context))
 
 
 def guessed_pooling(problem: Problem, flags: Flags) -> tuple[str, ...]:
@@ -132,7 +126,9 @@ def _with_whole_inputs(model: Model, flags: Flags, build: int) -> Flags:
     if not reads_whole_inputs(model, flags, build):
         return flags
     if args.UBATCH not in flags:
-        length = padded(slot_length(model, flags, build).usable)
+        slot = slot_length(model, flags, build)
+        # A batch cuts the prompt that comes last in it, so such a model's must hold every slot's.
+        length = slot.share * slot.streams if needs_whole_prompts(model) else padded(slot.usable)
         length += -length % slots_of(flags).number  # which mean pooling asks for
         flags = flags.set(args.UBATCH, min(length, flags.get(args.BATCH, length)))
     ubatch = flags.get(args.UBATCH, 0)

@@ -1,6 +1,7 @@
 """Files and plans on which llama-server fails. The limits here are those at which the real server starts to fail."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from support import engine, problems, standins, unloadable
@@ -215,8 +216,17 @@ def test_chameleon_is_planned_to_read_its_prompts_whole(context, users, total):
     assert "aborts" not in (asked.runtime.usable(asked, plan).limit or "")
 
 
-def test_chameleons_usual_micro_batch_is_its_limit_and_a_longer_one_is_offered():
-    asked = problems.problem("chameleon-7b-q4_k_m", problems.machine(24))
+@pytest.mark.parametrize("goal", ["estimate", "fit"])
+@pytest.mark.parametrize("card", ["RTX 4090", "6GiB"])
+def test_chameleons_command_reads_its_prompts_whole_by_default(tmp_path, goal, card):
+    found = ask(goal, standins.write("chameleon-7b-q4_k_m", tmp_path / "model.gguf"), "--gpu", card, "--ram=64")
+    for flags in (found["flags"], *(each["flags"] for each in found["suggestions"])):
+        values = dict(pairwise(flags.split()))
+        assert values["-ub"] == values.get("-b", values["-ub"]) == values["-c"]
+
+
+def test_chameleons_typed_micro_batch_is_its_limit_and_a_longer_one_is_offered():
+    asked = problems.problem("chameleon-7b-q4_k_m", problems.machine(24), "-ub 512")
     plan = asked.plan(asked.flags)
     assert "aborts on a prompt of over 512 tokens" in asked.runtime.usable(asked, plan).limit
     assert [trade.flags[args.UBATCH] for trade in asked.runtime.ways_out(asked, plan)] == [4096]

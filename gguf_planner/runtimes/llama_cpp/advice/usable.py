@@ -35,14 +35,14 @@ def usable(problem: Problem, plan: Plan) -> Usable:
     model, flags = problem.model_set.model, plan.flags
     length = slot_length(model, flags, problem.build)
     limit: str | None = None
-    tokens, users = length.usable, at_once(problem, flags)
+    tokens, users, most = length.usable, at_once(problem, flags), _longest_input(problem, flags)
     if usual_pooling(model) and not (flags[args.EMBEDDINGS] or flags[args.RERANKING]):
         limit = Message("Without --embeddings or --reranking it answers no request for them.")
-    elif needs_whole_prompts(model) and (most := _micro_batch(flags)) < (plan.estimate.context or 0):
+    elif most and needs_whole_prompts(model) and most < (plan.estimate.context or 0):
         limit = Message("llama.cpp aborts on a prompt of over {count:,} tokens, the micro-batch.", count=most)
         tokens = min(tokens, most)
-    elif (longest := _longest_input(problem, flags)) and longest < tokens:
-        tokens, limit = longest, Message("An input can have only {count:,} tokens, the micro-batch.", count=longest)
+    elif most and most < tokens:
+        tokens, limit = most, Message("An input can have only {count:,} tokens, the micro-batch.", count=most)
     elif _is_past_trained(length) and (length.streams > 1 or length.share // users > tokens):
         limit = Message("Each user gets only {count:,} tokens, the trained length.", count=tokens)
     elif length.streams == 1 and users > 1 and (share := (plan.estimate.context or 0) // users) < tokens:
@@ -74,13 +74,8 @@ def ways_out(problem: Problem, plan: Plan, cancel: Cancel) -> tuple[Trade, ...]:
 
 
 def _longest_input(problem: Problem, flags: Flags) -> int | None:
-    model = problem.model_set.model
-    return (
-        _micro_batch(flags) if reads_whole_inputs(model, flags, problem.build) or needs_whole_prompts(model) else None
-    )
-
-
-def _micro_batch(flags: Flags) -> int:
+    if not reads_whole_inputs(problem.model_set.model, flags, problem.build):
+        return None
     batch = flags.get(args.BATCH, DEFAULT_BATCH)
     return min(batch, flags.get(args.UBATCH, DEFAULT_UBATCH) or batch)
 

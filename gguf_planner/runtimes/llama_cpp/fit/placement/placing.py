@@ -18,7 +18,6 @@ from gguf_planner.runtimes.llama_cpp.fit.placement.search import Reserves, Searc
 from gguf_planner.runtimes.llama_cpp.fit.wishes import without_gpus
 from gguf_planner.runtimes.llama_cpp.growth import loses_checkpoints
 from gguf_planner.runtimes.llama_cpp.loader.weights import maps_span
-from gguf_planner.runtimes.llama_cpp.serving import with_whole_prompts
 from gguf_planner.runtimes.llama_cpp.speed.layer_reads import reads_of
 from gguf_planner.runtimes.plan import Plan
 
@@ -59,7 +58,6 @@ def cached_plan(problem: Problem, cancel: Cancel) -> Plan | None:
 def whole_plan(problem: Problem, cancel: Cancel, aim: Aim = "whole") -> Plan | None:
     """A plan that leaves the margin free with no more in RAM than was typed, if there is one."""
     cancel.check()
-    problem = with_whole_prompts(problem)
     is_in_ram = not gpus_in_use(problem.flags, problem.machine) or problem.flags[args.GPU_LAYERS] == 0
     is_searched = not is_in_ram and splits_layers(problem.flags)
     plan = Search(problem, aim, cancel).run() if is_searched else problem.plan(problem.flags)

@@ -19,7 +19,7 @@ from gguf_planner.runtimes.llama_cpp.fit.explicit import (
     types_split,
 )
 from gguf_planner.runtimes.llama_cpp.fit.placement.layouts import Aim, Style
-from gguf_planner.runtimes.llama_cpp.serving import usual_pooling
+from gguf_planner.runtimes.llama_cpp.serving import needs_whole_prompts, usual_pooling
 from gguf_planner.runtimes.llama_cpp.speed.layer_reads import reads_of
 from gguf_planner.runtimes.plan import Plan
 
@@ -142,9 +142,10 @@ def smaller_micro_batches(problem: Problem, turn: Turn) -> tuple[int, ...]:
 
 
 def _reads_in_parts(problem: Problem, turn: Turn) -> bool:
-    """An input to embed goes in one micro-batch, which is sized for that."""
-    embeds = problem.flags[args.EMBEDDINGS] or problem.flags[args.RERANKING] or usual_pooling(problem.model_set.model)
-    return bool(turn.generated and not embeds)
+    """An input to embed, and some models' prompts, go in one micro-batch, which is sized for that."""
+    model = problem.model_set.model
+    embeds = problem.flags[args.EMBEDDINGS] or problem.flags[args.RERANKING] or usual_pooling(model)
+    return bool(turn.generated and not embeds and not needs_whole_prompts(model))
 
 
 def micro_batches(problem: Problem, turn: Turn, context: int) -> list[int | None]:

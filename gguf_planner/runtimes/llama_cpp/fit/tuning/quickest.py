@@ -31,7 +31,6 @@ from gguf_planner.runtimes.llama_cpp.fit.tuning.scales import Scales
 from gguf_planner.runtimes.llama_cpp.fit.tuning.turn import turn_of
 from gguf_planner.runtimes.llama_cpp.fit.wishes import without_gpus
 from gguf_planner.runtimes.llama_cpp.growth import loses_checkpoints
-from gguf_planner.runtimes.llama_cpp.serving import with_whole_prompts
 from gguf_planner.runtimes.plan import Plan
 
 WORTH_A_FLAG = 1.02
@@ -78,7 +77,6 @@ class Solver:
     def quickest(self, problem: Problem, cancel: Cancel) -> Plan:
         """`problem` is the solver's but for its context."""
         cancel.check()
-        problem = with_whole_prompts(problem)
         if not (splits_layers(problem.flags) and self._scales.clock.works) or self._never_loads:
             return best_plan(problem, self._aim, cancel)
         plan = _Contest(problem, self._scales, self._aim, cancel).winner()
