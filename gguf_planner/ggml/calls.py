@@ -32,7 +32,7 @@ class Call(NamedTuple):
 
 
 def has_values_in_keys(attention: Node) -> bool:
-    """No longer, once the scheduler has copied each from a cache on another device."""
+    """CUDA's V_is_K_view. It is false once the scheduler has copied each from a cache on another device."""
     return attention.name == VALUES_IN_KEYS and attention.sources[2].op != COPY
 
 

@@ -156,9 +156,7 @@ def placement_of(estimate: Estimate, block_count: int | None = None) -> Placemen
         if not estimate.gpu_layers and not any(layer.moved_weights for layer in estimate.layers):
             return "cpu"
         return (
-            "partial"
-            if _layers_in_ram(estimate) or weights_moved_to_ram(estimate) or _cache_in_ram(estimate)
-            else "gpu"
+            "partial" if _layers_in_ram(estimate) or weights_moved_to_ram(estimate) or cache_in_ram(estimate) else "gpu"
         )
     if estimate.gpu_layers is None:
         return "partial" if estimate.host.weights else "gpu"
@@ -183,7 +181,7 @@ def describe_placement(estimate: Estimate, block_count: int | None = None) -> st
         return _ALSO_MOVED[estimate.moved](layers=layers, size=format_size(moved)) if moved else layers
     if moved:
         return _MOVED[estimate.moved](gpus=gpus, size=format_size(moved))
-    if _cache_in_ram(estimate):
+    if cache_in_ram(estimate):
         return Message("on {gpus}, with the cache in RAM", gpus=gpus)
     return Message("on {gpus}, with some parts in RAM", gpus=gpus)
 
@@ -225,7 +223,7 @@ def _layers_in_ram(estimate: Estimate) -> bool:
     return any(layer.device == host and (layer.weights or layer.cache_bytes) for layer in estimate.layers)
 
 
-def _cache_in_ram(estimate: Estimate) -> bool:
+def cache_in_ram(estimate: Estimate) -> bool:
     host = len(estimate.gpus)
     return any(layer.cache_device == host and layer.cache_bytes for layer in estimate.layers)
 

@@ -112,7 +112,8 @@ def _router(nodes: list[Node], index: int) -> Chain | None:
     if len(gating.sources) > 1 or gating.shape[0] not in _ROUTED_EXPERT_COUNTS:
         return None
     end = _after(nodes, index + 1, ("RESHAPE",)) or _after(nodes, index, ("UNARY", "SQRT", "RESHAPE"))
-    if end and _after(nodes, end, ("ADD",)) and nodes[end].sources[0] in nodes[index:end]:  # a bias on the scores
+    # ggml_cuda_topk_moe_fusion takes a bias only where it is added to the scores.
+    if end and _after(nodes, end, ("ADD",)) and nodes[end].sources[0] in nodes[index:end]:
         end += 1
     end = end and _after(nodes, end, _CHOICE)
     if not end:

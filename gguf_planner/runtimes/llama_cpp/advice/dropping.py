@@ -28,6 +28,10 @@ def said_without(problem: Problem, trade: Trade, dropped: Flags, *, is_corrected
     flags = problem.runtime.flags_text(dropped, problem.build)
     if is_corrected:
         return _with(trade, Message("That is on top of dropping {flags}.", flags=flags))
+    return without(trade, flags)
+
+
+def without(trade: Trade, flags: str) -> Trade:
     return _with(trade, Message("That is without {flags}.", flags=flags))
 
 

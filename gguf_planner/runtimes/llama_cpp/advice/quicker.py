@@ -3,10 +3,10 @@
 from itertools import islice
 
 from gguf_planner.core.cancel import Cancel
-from gguf_planner.core.message import Message, joined
+from gguf_planner.core.message import Message
 from gguf_planner.runtimes.base import Problem
 from gguf_planner.runtimes.llama_cpp import args
-from gguf_planner.runtimes.llama_cpp.advice import levers
+from gguf_planner.runtimes.llama_cpp.advice import dropping, levers
 from gguf_planner.runtimes.llama_cpp.advice.outcome import Outcome, attempt, outcome_of
 from gguf_planner.runtimes.llama_cpp.args.meaning import RAM_LIMITS
 from gguf_planner.runtimes.llama_cpp.args.translate import render
@@ -25,9 +25,7 @@ def other_placement(problem: Problem, plan: Plan, cancel: Cancel) -> Trade | Non
         return None
     if freed := _with_any_batch(unplaced, min(now.turn, best.turn), cancel):
         typed = render(problem.flags.only(*PLACING, *_BATCHES), problem.build)
-        return freed.as_trade(
-            "unblock", joined((_slower(problem, now, freed), Message("That is without {flags}.", flags=typed)))
-        )
+        return dropping.without(freed.as_trade("unblock", _slower(problem, now, freed)), typed)
     if now.turn <= MUCH_SLOWER * best.turn:
         return None
     sentence, has_fewer = _slower(problem, now, best), _layers(best.plan) < _layers(plan)

@@ -15,6 +15,7 @@ from gguf_planner.runtimes.llama_cpp.fit.placement.placing import best_plan, cac
 from gguf_planner.runtimes.llama_cpp.fit.wishes import wished, with_context
 from gguf_planner.runtimes.llama_cpp.speed.predict import context_of_each, speed_of
 from gguf_planner.runtimes.plan import Crowd, Plan, Speed
+from gguf_planner.runtimes.verdict import cache_in_ram
 
 
 def most_users(problem: Problem, plan: Plan, cancel: Cancel) -> Crowd | None:
@@ -46,6 +47,5 @@ def crowd_of(planned: Callable[[int], Plan | None], timed: Callable[[int, Plan],
     most = too_many // 2 + bisect_left(between, True, key=lambda users: not planned(users))
     if not (most and (plan := planned(most))):
         return None
-    speed, host = timed(most, plan), len(plan.estimate.gpus)
-    on_gpus = all(layer.cache_device != host for layer in plan.estimate.layers)
-    return Crowd(users=most, on_gpus=on_gpus, generate=speed.generate if speed else None)
+    speed = timed(most, plan)
+    return Crowd(users=most, on_gpus=not cache_in_ram(plan.estimate), generate=speed.generate if speed else None)
